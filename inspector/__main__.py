@@ -7,7 +7,7 @@ from contextlib import suppress
 from inspector.core.failures import start_log
 from inspector.workflows.display import OPENGL_PROBE_FLAG, has_display
 
-_COMMANDS = ("demo", "doctor", "thz")
+_COMMANDS = ("demo", "doctor", "lamb", "thz")
 
 
 def main() -> int:

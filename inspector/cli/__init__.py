@@ -6,7 +6,7 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 from inspector import __version__
-from inspector.cli import general, thz, thz_learning  # noqa: F401  It adds its commands to thz.app.
+from inspector.cli import general, lamb, thz, thz_learning  # noqa: F401  Some only add commands to a group.
 from inspector.core.errors import NeedsAnswer, Question
 from inspector.core.failures import explain
 
@@ -20,6 +20,7 @@ app = App(
 app.command(general.demo)
 app.command(general.doctor)
 app.command(thz.app)
+app.command(lamb.app)
 
 
 def run_command(arguments: list[str]) -> int:

@@ -1,0 +1,57 @@
+"""One interrogation of a structure: a signal for each path, at one or more burst frequencies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from inspector.core.arrays import Floats, Ints
+from inspector.core.errors import InspectorError
+from inspector.lamb.layout import Layout
+
+SAME_FREQUENCY_SHARE = 0.04
+"""Burst frequencies that were estimated from signals differ by up to this much."""
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Every path at one burst frequency. Time zero is the start of the burst."""
+
+    pairs: Ints
+    """(paths, 2): actuator and sensor, numbered from 1. No pair appears twice."""
+    signals: Floats
+    """(paths, samples), in the measurement's unit, with gains undone. NaN where nothing was recorded."""
+    sample_rate_hz: float
+    start_s: Floats
+    """(paths,): the time of each path's first sample."""
+    frequency_hz: float
+    burst_s: float
+    """How long the burst lasts. A recorded excitation has the centre of its energy at exactly half of this."""
+    excitation: Floats | None = None
+    """(paths, samples), in volts, when it was recorded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    source: Path
+    records: tuple[Record, ...]
+    """By ascending frequency."""
+    celsius: float | None = None
+    recorded: datetime | None = None
+    layout: Layout | None = None
+    unit: str = "V"
+    simulated: bool = False
+    assumed: tuple[str, ...] = ()
+    """Sentences that are shown with every result."""
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def record_at(self, frequency_hz: float) -> Record:
+        nearest = min(self.records, key=lambda record: abs(record.frequency_hz - frequency_hz))
+        if abs(nearest.frequency_hz - frequency_hz) > SAME_FREQUENCY_SHARE * frequency_hz:
+            held = ", ".join(f"{record.frequency_hz / 1e3:.4g}" for record in self.records)
+            raise InspectorError(f"{self.name} holds bursts of {held} kHz, and none of {frequency_hz / 1e3:.4g} kHz.")
+        return nearest
