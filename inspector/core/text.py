@@ -17,6 +17,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 _SEPARATORS = ("\t", ";", "|", " ", ",")
 _NUMBER = re.compile(r"[-+]?(?:\d(?:[\d.,' ]*[\d.])?|[.,]\d+)(?:e[-+]?\d+)?|[-+]?(?:nan|inf)", re.IGNORECASE)
 _SPELLINGS = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'", "\x1a": None, "\0": None})
+_LONG_UNITS = ("second", "seconds", "sequence", "volts", "value")
 _PROBES = 9
 
 
@@ -58,14 +59,16 @@ class Dialect:
         return tuple(column for column, cell in enumerate(self.cells(line)) if _is_number(cell))
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > LARGEST_TEXT_BYTES:
+def read_text(path: Path, head_bytes: int | None = None) -> str:
+    """The whole file, or only its head, which may end in the middle of a character."""
+    if head_bytes is None and path.stat().st_size > LARGEST_TEXT_BYTES:
         raise InspectorError(f"{path.name} is over {LARGEST_TEXT_BYTES >> 20} MB, the limit for text files.")
-    data = path.read_bytes()
+    with path.open("rb") as stream:
+        data = stream.read(head_bytes)
     found = chardet.detect(data, max_bytes=len(data), no_match_encoding="utf-8", include_encodings=_ENCODINGS)
     try:
         if found["encoding"] is not None:
-            return data.decode(found["encoding"])
+            return data.decode(found["encoding"], "strict" if head_bytes is None else "ignore")
     except UnicodeDecodeError:
         pass
     raise InspectorError(f"{path.name} is neither text nor a kind of file that Inspector reads.")
@@ -203,7 +206,7 @@ def _names(lines_above: list[str], dialect: Dialect, width: int) -> list[str]:
     above, last = [[], [], *rows][-2:]
     if not last or any(map(_is_number, last)):
         return [""] * width
-    is_units = all(len(cell.strip("[]()")) <= 4 for cell in last)
+    is_units = all(len(cell.strip("[]()")) <= 4 or cell.lower() in _LONG_UNITS for cell in last)
     if is_units and len(above) == len(last) and all(above) and not any(map(_is_number, above)):
         return [f"{name} [{unit.strip('[]()')}]" for name, unit in zip(above, last, strict=True)]
     return last

@@ -1,25 +1,26 @@
 """Answers to what a scan file may leave unsaid."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import ClassVar, Literal
 
-from inspector.core.errors import InspectorError
+from inspector.core.answers import Answers
 
 TimeUnit = Literal["fs", "ps", "ns", "s", "mm-path", "mm-travel"]
 LengthUnit = Literal["um", "mm", "cm", "m", "in"]
 Axes = Literal["yxt", "xyt", "tyx", "txy", "ytx", "xty"]
-_RANGES = {
-    "time_step_ps": (0.0005, 1),
-    "pitch_mm": (0.001, 100),
-    "pitch_y_mm": (0.001, 100),
-    "columns": (1, 1e6),
-    "incidence_deg": (0, 75),
-}
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Answers):
     """Units, pitch and axes fill in for a file that does not state them. The rest always apply."""
+
+    RANGES: ClassVar = {
+        "time_step_ps": (0.0005, 1),
+        "pitch_mm": (0.001, 100),
+        "pitch_y_mm": (0.001, 100),
+        "columns": (1, 1e6),
+        "incidence_deg": (0, 75),
+    }
 
     measurement: str | None = None
     """Which measurement, array or column to read, by name."""
@@ -43,24 +44,3 @@ class ReadOptions:
     """How the scan was taken."""
     incidence_deg: float | None = None
     """Angle between the beam and the surface's normal."""
-
-    def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            if (value := getattr(self, name)) is not None and not low <= value <= high:
-                raise InspectorError(f"{name.replace('_', '-')} must lie between {low:g} and {high:g}, not {value:g}.")
-
-    def given(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-    def over(self, defaults: "ReadOptions") -> "ReadOptions":
-        return replace(defaults, **self.given())
-
-    def answering(self, answers: dict[str, Any]) -> "ReadOptions":
-        """With further answers, which may be typed text."""
-        import pydantic
-
-        try:
-            return pydantic.TypeAdapter(ReadOptions).validate_python(self.given() | answers)
-        except pydantic.ValidationError as error:
-            fault = error.errors()[0]
-            raise InspectorError(f"{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}.") from error

@@ -10,6 +10,7 @@ import numpy as np
 
 from inspector.core.arrays import Floats, finite_range
 from inspector.core.atomic import check_suffix, check_target
+from inspector.core.hdf5 import HDF5_SUFFIXES, check_replaceable
 from inspector.core.provenance import Provenance
 from inspector.core.tables import TABLE_SUFFIXES, Cell, Table, image_table, write_table
 from inspector.report.map_figure import write_map_png
@@ -22,7 +23,7 @@ from inspector.thz.imaging import Image
 from inspector.thz.points import Point, depth_at
 from inspector.thz.scan import Scan
 from inspector.thz.settings import Limits
-from inspector.thz.writers import HDF5_SUFFIXES, MAPS_FORMAT, check_replaceable, write_maps
+from inspector.thz.writers import MAPS_FORMAT, write_maps
 
 MAP_SUFFIXES = (*HDF5_SUFFIXES, ".csv", ".png")
 FEATURE_SUFFIXES = (*HDF5_SUFFIXES, *TABLE_SUFFIXES)

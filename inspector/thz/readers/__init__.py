@@ -1,15 +1,13 @@
 """Opening a THz scan. Readers are tried in the table's order, and go by content, not by name."""
 
-import struct
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.core.errors import InspectorError
+from inspector.core.hdf5 import is_hdf5
 from inspector.core.progress import Progress, silent
+from inspector.core.reading import is_mat, refusing_damage
 from inspector.thz.options import ReadOptions
 from inspector.thz.readers import containers, dotthz, folder, teraview, text
 from inspector.thz.readers.reading import Reading
@@ -29,33 +27,11 @@ READERS = (
     Reader("Folder of traces", (), folder.recognises, folder.read),
     Reader("TeraView project", (".tprj",), teraview.recognises, teraview.read),
     Reader("dotTHz", (".thz",), dotthz.recognises, dotthz.read),
-    Reader("HDF5", (".h5", ".hdf5", ".hdf"), containers.is_hdf5, containers.read_hdf5),
-    Reader("MATLAB", (".mat",), containers.is_mat, containers.read_mat),
+    Reader("HDF5", (".h5", ".hdf5", ".hdf"), is_hdf5, containers.read_hdf5),
+    Reader("MATLAB", (".mat",), is_mat, containers.read_mat),
     Reader("NumPy archive", (".npz",), containers.is_zip, containers.read_npz),
     Reader("Text trace", (".txt", ".csv", ".dat", ".tsv"), text.recognises, text.read),
 )
-
-# What h5py, scipy.io and zipfile raise on a file that is not as its header says.
-_DAMAGE = (ValueError, KeyError, IndexError, TypeError, RuntimeError, EOFError, OverflowError)
-_BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, struct.error)
-
-
-@contextmanager
-def refusing_damage(path: Path) -> Iterator[None]:
-    """Turn whatever a library raises on a missing, locked or broken file into a refusal."""
-    try:
-        if not path.exists():
-            raise InspectorError(f"{path} does not exist.")
-        if not path.is_dir() and (not path.is_file() or path.stat().st_size == 0):
-            raise InspectorError(f"{path.name}: the file is empty.")
-        yield
-    except (PermissionError, BlockingIOError) as error:
-        raise InspectorError(f"{path.name} is locked by another program, or you may not read it.") from error
-    except IsADirectoryError as error:
-        raise InspectorError(f"{path.name} is a folder, where a file is needed.") from error
-    except (OSError, *_DAMAGE, *_BROKEN_ARCHIVE) as error:
-        fault = "is cut short" if "truncated" in str(error) else "is damaged or cut short"
-        raise InspectorError(f"{path.name} {fault} ({error}). Copy or export it again.") from error
 
 
 def open_scan(source: Path | str, options: ReadOptions | None = None, progress: Progress = silent) -> Scan:

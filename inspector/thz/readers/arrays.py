@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from inspector.core.arrays import Floats, Ints
+from inspector.core.labels import axis_named, unit_in, words
 from inspector.thz.readers import labels
 from inspector.thz.readers.placing import place_by_order, place_by_position, row_length, stated_axes
 from inspector.thz.readers.reading import FEWEST_SAMPLES, MOST_SAMPLES, Reading
@@ -111,7 +112,7 @@ def _one_time_axis(reading: Reading, array: Array) -> Array:
 
 
 def _names_places(array: Array) -> bool:
-    return bool(_PLACE_WORDS & set(labels.words(array.name)))
+    return bool(_PLACE_WORDS & set(words(array.name)))
 
 
 def _falls(time: Array | None) -> bool:
@@ -127,9 +128,7 @@ def _times(arrays: list[Array]) -> list[Array]:
     """The vectors that could be the time axis: those named so, or failing that any unexplained ramp."""
     vectors = [array for array in arrays if array.is_vector and FEWEST_SAMPLES <= array.size <= MOST_SAMPLES]
     named = [array for array in vectors if labels.names_time(f"{array.name} {array.unit}")]
-    unnamed = (
-        array for array in vectors if not labels.axis_named(array.name) and not labels.names_frequency(array.name)
-    )
+    unnamed = (array for array in vectors if not axis_named(array.name) and not labels.names_frequency(array.name))
     return named or [array for array in unnamed if _rises_or_falls(array)]
 
 
@@ -152,7 +151,7 @@ def _find_data(reading: Reading, arrays: list[Array]) -> Array:
     candidates = [array for array in candidates if array.size == size]
     preview = "\n".join(f"{array.path}: {' × '.join(map(str, array.shape))}" for array in candidates)
     has_time = times or reading.stated(*_STEP_NAMES) or reading.options.time_step_ps
-    has_places = any(_names_places(array) or labels.axis_named(array.name) for array in arrays)
+    has_places = any(_names_places(array) or axis_named(array.name) for array in arrays)
     is_telling = any(len(array.shape) == 3 or min(array.shape) == 2 for array in candidates)
     if not (has_time or has_places or is_telling):
         reading.refuse("it holds no THz scan: no cube, and no traces with a time axis or positions.")
@@ -161,7 +160,7 @@ def _find_data(reading: Reading, arrays: list[Array]) -> Array:
 
 def _is_delay(time: Array) -> bool:
     label = f"{time.name} {time.unit}"
-    return labels.unit_in(label, labels.PS_PER_UNIT) in ("ps", "fs") or "delay" in labels.words(label)
+    return unit_in(label, labels.PS_PER_UNIT) in ("ps", "fs") or "delay" in words(label)
 
 
 def _find_time(reading: Reading, data: Array, others: list[Array]) -> Array | None:
@@ -235,7 +234,7 @@ def _stated_order(reading: Reading, data: Array) -> str | None:
         return None
 
     def letters(names: list[str] | tuple[str, ...]) -> str:
-        return "".join("t" if labels.names_time(name) else labels.axis_named(name) or "" for name in names)
+        return "".join("t" if labels.names_time(name) else axis_named(name) or "" for name in names)
 
     if sorted(order := letters(data.axis_labels)) == ["t", "x", "y"]:
         return order
@@ -277,7 +276,7 @@ def _time_axis_of(reading: Reading, data: Array, time: Array | None, order: str 
 
 
 def _named(arrays: list[Array], axis: str, fits: Callable[[Array], bool]) -> Array | None:
-    return next((array for array in arrays if labels.axis_named(array.name) == axis and fits(array)), None)
+    return next((array for array in arrays if axis_named(array.name) == axis and fits(array)), None)
 
 
 def _by_position(reading: Reading, arrays: list[Array], pixels: tuple[int, ...]) -> tuple[Grid, Ints] | None:
@@ -299,7 +298,7 @@ def _by_position(reading: Reading, arrays: list[Array], pixels: tuple[int, ...])
     if table := next(iter(named or (tables if len(tables) == 1 else [])), None):
         is_last = table.shape[:-1] in (pixels, (count,))
         across, down = (np.moveaxis(table.load(), -1, 0) if is_last else table.load())[:2]
-        if "yx" in labels.words(table.name):
+        if "yx" in words(table.name):
             across, down = down, across
         if not named:
             reading.assume(f"{table.path} is taken as the x and y of each trace.")

@@ -9,9 +9,9 @@ import numpy as np
 
 from inspector.core.arrays import Floats
 from inspector.core.errors import InspectorError, NeedsAnswer, Question
+from inspector.core.labels import MM_PER_UNIT, axis_named, unit_in, words
+from inspector.core.reading import refusing_damage
 from inspector.core.text import filled_lines, find_dialect, parse_numbers, read_text
-from inspector.thz.readers import refusing_damage
-from inspector.thz.readers.labels import MM_PER_UNIT, axis_named, unit_in, words
 
 MOST_POINTS = 40_000_000
 _FEWEST_POINTS = 50

@@ -8,28 +8,16 @@ from typing import Any
 import h5py
 import numpy as np
 
+from inspector.core.hdf5 import as_text, attributes, open_hdf5
+from inspector.core.reading import starts_with
 from inspector.thz.readers import staging
 from inspector.thz.readers.arrays import Array, scan_from_arrays
-from inspector.thz.readers.hdf5 import as_text, attributes, open_hdf5
 from inspector.thz.readers.reading import MOST_PIXELS, Reading
 from inspector.thz.scan import Scan
 
 
-def is_hdf5(path: Path) -> bool:
-    return bool(h5py.is_hdf5(path))
-
-
-def is_mat(path: Path) -> bool:
-    return _starts_with(path, b"MATLAB 5.0")
-
-
 def is_zip(path: Path) -> bool:
-    return _starts_with(path, b"PK\x03\x04")
-
-
-def _starts_with(path: Path, signature: bytes) -> bool:
-    with path.open("rb") as stream:
-        return stream.read(len(signature)) == signature
+    return starts_with(path, b"PK\x03\x04")
 
 
 def read_hdf5(reading: Reading) -> Scan:

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 from inspector.core.arrays import Floats
-from inspector.thz.readers.hdf5 import attributes, open_hdf5
+from inspector.core.hdf5 import attributes, open_hdf5
 from inspector.thz.readers.labels import names_reference
 from inspector.thz.readers.placing import place_by_order, place_by_position, stated_axes
 from inspector.thz.readers.reading import Reading

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from inspector.core.arrays import Floats, Ints
-from inspector.thz.readers.labels import MM_PER_UNIT, unit_in
+from inspector.core.labels import MM_PER_UNIT, unit_in
 from inspector.thz.readers.reading import MOST_PIXELS, Reading
 from inspector.thz.scan import Grid
 from inspector.thz.traces import Traces

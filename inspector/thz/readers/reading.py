@@ -3,26 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NoReturn, get_args
+from dataclasses import dataclass
+from typing import Any, get_args
 
 import numpy as np
 
 from inspector.core.arrays import Floats, Ints
-from inspector.core.errors import InspectorError, NeedsAnswer, Question
-from inspector.core.progress import Progress
+from inspector.core.labels import MM_PER_UNIT, bracketed, unit_in, words
+from inspector.core.reading import Attempt
 from inspector.thz.options import LengthUnit, ReadOptions, TimeUnit
-from inspector.thz.readers.labels import (
-    MM_PER_UNIT,
-    PS_PER_STAGE_UNIT,
-    PS_PER_UNIT,
-    bracketed,
-    names_stage,
-    unit_in,
-    without_unit,
-    words,
-)
+from inspector.thz.readers.labels import PS_PER_STAGE_UNIT, PS_PER_UNIT, names_stage, without_unit
 from inspector.thz.scan import Grid, Mode, Scan, Trace
 from inspector.thz.traces import ArrayTraces, Traces
 
@@ -43,29 +33,9 @@ def _within(value: float, limits: tuple[float, float]) -> bool:
 
 
 @dataclass
-class Reading:
-    """One attempt to read one source."""
-
-    path: Path
-    options: ReadOptions
-    progress: Progress
-    format: str = ""
-    metadata: dict[str, str] = field(default_factory=dict)
-    assumed: list[str] = field(default_factory=list)
+class Reading(Attempt[ReadOptions]):
     measurement: str = ""
     measurements: tuple[str, ...] = ()
-    picture: Floats | None = None
-    """Shown beside any question."""
-
-    def refuse(self, cause: str) -> NoReturn:
-        raise InspectorError(f"{self.path.name}: {cause}")
-
-    def ask(self, key: str, text: str, choices: Sequence[str] = (), preview: str = "") -> NoReturn:
-        raise NeedsAnswer(self.path.name, Question(key, text, tuple(choices), preview, self.picture))
-
-    def assume(self, text: str) -> None:
-        if text not in self.assumed:
-            self.assumed.append(text)
 
     def check_size(self, pixels: int, samples: int) -> None:
         if pixels == 0 or samples < FEWEST_SAMPLES:

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from inspector.core.errors import InspectorError, NeedsAnswer, Question
+from inspector.core.labels import MM_PER_UNIT, unit_in, words
+from inspector.core.reading import refusing_damage
 from inspector.core.text import Records, parse_records, read_text
 from inspector.thz.dataset import FORMAT_VERSION, INPUTS, SPECIMEN, TRUTH, Dataset, specimen_name
 from inspector.thz.invariants import CONDITIONS, FLIGHT_DEVIATION, INVARIANTS
-from inspector.thz.readers import refusing_damage
-from inspector.thz.readers.labels import MM_PER_UNIT, PS_PER_UNIT, unit_in, without_unit, words
+from inspector.thz.readers.labels import PS_PER_UNIT, without_unit
 
 _NEEDED = (*INPUTS["published"], TRUTH)
 _FROM_SCANS = (*INVARIANTS, *CONDITIONS, FLIGHT_DEVIATION)

@@ -7,7 +7,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from inspector.thz.readers.hdf5 import attributes, open_hdf5
+from inspector.core.hdf5 import attributes, open_hdf5
 from inspector.thz.readers.placing import place_by_order, stated_axes
 from inspector.thz.readers.reading import Reading
 from inspector.thz.readers.staging import stage

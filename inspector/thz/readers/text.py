@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from inspector.core.errors import InspectorError
+from inspector.core.labels import bracketed, words
 from inspector.core.text import NumberTable, read_numbers
-from inspector.thz.readers.labels import bracketed, names_frequency, names_reference, names_time, words
+from inspector.thz.readers.labels import names_frequency, names_reference, names_time
 from inspector.thz.readers.reading import Reading
 from inspector.thz.scan import Scan, Trace
 
