@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from inspector.core.arrays import Floats, Ints
 from inspector.core.errors import InspectorError
@@ -48,6 +49,25 @@ class Measurement:
     @property
     def name(self) -> str:
         return self.source.name
+
+    def describe(self) -> dict[str, Any]:
+        """The counts and the sample rate are those at the lowest frequency."""
+        first = self.records[0]
+        return {
+            "source": self.name,
+            "paths": len(first.pairs),
+            "samples": first.signals.shape[1],
+            "sample_rate_hz": first.sample_rate_hz,
+            "frequencies_khz": [record.frequency_hz / 1e3 for record in self.records],
+            "cycles": round(first.burst_s * first.frequency_hz, 1),
+            "has_excitation": first.excitation is not None,
+            "unit": self.unit,
+            "celsius": self.celsius,
+            "recorded": self.recorded and self.recorded.isoformat(timespec="seconds"),
+            "has_positions": self.layout is not None,
+            "simulated": self.simulated,
+            "assumed": self.assumed,
+        }
 
     def record_at(self, frequency_hz: float) -> Record:
         nearest = min(self.records, key=lambda record: abs(record.frequency_hz - frequency_hz))
