@@ -36,7 +36,7 @@ def find_bursts(excitation: Floats) -> Bursts | None:
     near = rows[:, first : loud[-1] + margin].astype(float)
     power = _power(near, 8 * near.shape[1])
     cycles_per_bin = 0.5 / (len(power) - 1)
-    peak = float(refine_peaks(power[None], power.argmax()[None])[0][0])
+    peak = float(refine_peaks(power[None], np.array([power.argmax()]))[0][0])
     if peak < 8:
         return None
     period = 1 / (peak * cycles_per_bin)

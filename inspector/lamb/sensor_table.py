@@ -54,9 +54,7 @@ def _parse(text: str, name: str) -> Layout:
         if sum(map(bool, cells := Dialect(separator).cells(line))) > 1 or re.search(r"\d$", line)
     }
     if not 2 <= len(rows) <= MOST_SENSORS:
-        raise InspectorError(
-            f"it lists {len(rows)} sensors. Give from 2 to {MOST_SENSORS}, as rows of sensor,x_mm,y_mm."
-        )
+        raise InspectorError(f"it must list from 2 to {MOST_SENSORS} sensors, as rows of sensor,x_mm,y_mm.")
     assumed: list[str] = []
     header = header or _assumed_header(name, rows, assumed)
     for line, cells in rows.items():

@@ -16,7 +16,7 @@ _USUAL_STEP_S = (0.999e-10, 1.001e-4)
 def is_rising(values: Floats) -> bool:
     """True of times, even with a few out of place, and of no wave."""
     steps = np.diff(values[np.isfinite(values)])
-    return len(steps) > 2 and steps.sum() > 0 and np.mean(steps < 0) < 0.02 and np.mean(steps > 0) > 0.01
+    return bool(len(steps) > 2 and steps.sum() > 0 and np.mean(steps < 0) < 0.02 and np.mean(steps > 0) > 0.01)
 
 
 def read_clock(reading: Reading, times: Floats, label: str) -> tuple[float, float]:

@@ -50,7 +50,8 @@ def read_saved(reading: Reading) -> list[Capture]:
 def _saved_capture(reading: Reading, group: h5py.Group) -> Capture:
     reading.check_size(*group["signals"].shape)
     fields = {name: group[name][()] for name in RECORD_ARRAYS if name in group}
-    capture = Capture(**fields | {name: float(group.attrs[name]) for name in RECORD_NUMBERS}, is_settled=True)
+    fields |= {name: float(group.attrs[name]) for name in RECORD_NUMBERS}
+    capture = Capture(**fields, is_settled=True)
     if not len(capture.pairs) == len(capture.signals) == len(capture.start_s):
         reading.refuse("it is damaged: its paths and its signals differ in number.")
     return capture

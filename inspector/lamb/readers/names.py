@@ -116,9 +116,11 @@ def _with_paths(named: list[NamedFile], files: Files | None) -> list[NamedFile]:
     if is_in_doubt and files is None:
         text = "Are the two numbers in each name an actuator and a sensor? Read in that order, they give:"
         raise NeedsAnswer(folder, Question("files", text, get_args(Files), preview(named)))
-    order = -1 if files == "sensor-actuator" else 1
+    is_reversed = files == "sensor-actuator"
     return [
-        replace(file, pair=file.pair[::order], is_guessed=False) if files and file.pair and file.is_guessed else file
+        replace(file, pair=file.pair[::-1] if is_reversed else file.pair, is_guessed=False)
+        if files and file.pair and file.is_guessed
+        else file
         for file in named
     ]
 

@@ -26,7 +26,7 @@ def make_records(reading: Reading, captures: list[Capture]) -> tuple[Record, ...
 def _by_frequency(captures: list[Capture]) -> list[list[Capture]]:
     """Stated frequencies must be equal, and measured ones close. Captures with neither join the first group."""
     groups: dict[float, list[Capture]] = {}
-    unknown = []
+    unknown: list[Capture] = []
     for capture in captures:
         frequency = capture.frequency_hz or capture.named_hz
         has_rivals = len(captures) > 1 and capture.excitation is not None
