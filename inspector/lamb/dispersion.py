@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from inspector.core.arrays import Floats
+from inspector.core.arrays import Floats, Mask
+from inspector.core.errors import InspectorError
 from inspector.lamb.laminate import Laminate
 from inspector.lamb.waveguide import Waveguide, waveguide_for
 
@@ -14,7 +16,9 @@ FUNDAMENTALS = ("A0", "S0", "SH0")
 _FAMILIES = (("A", 0, 1), ("S", 0, 1), ("SH", 0, 2), ("SH", 1, 2))
 """Letters, first number and step. Even shear-horizontal modes are symmetric, and odd ones antisymmetric."""
 _NEARLY_PURE_SHEAR = 0.9
-_COARSE_DIRECTIONS, _REFINEMENTS, _SMOOTH_STEP_SHARE = 36, 4, 0.03
+_COARSE_DIRECTIONS, _REFINEMENTS, _SMOOTH_STEP_SHARE = 36, 5, 0.05
+_RAYS = 3600
+"""Over half a turn, as a wave and its reverse are alike."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class Wave:
 
 def waves(laminate: Laminate, frequency_hz: float, direction_deg: float = 0, up_to_hz: float = 0) -> list[Wave]:
     """Every travelling wave, slowest first. A sweep saves time by naming its highest frequency as `up_to_hz`."""
+    if not np.isfinite(direction_deg):
+        raise InspectorError("The direction must be a number of degrees.")
     guide, direction = waveguide_for(laminate, frequency_hz, up_to_hz), np.radians(direction_deg)
     wavenumbers, velocities, shapes = guide.roots(frequency_hz, direction)
     energies = 1e3 * (velocities @ [1, 1j]) * np.exp(-1j * direction)
@@ -71,18 +77,8 @@ def ray_speeds(laminate: Laminate, frequency_hz: float, directions_rad: Floats) 
 
     Where a wave front folds, this is its first arrival. It is NaN where no wave of that name sends energy that way.
     """
-    rays = np.exp(-1j * np.asarray(directions_rad, float))
-    flat, speeds = rays.ravel(), {}
-    for mode, front in _wave_fronts(laminate, float(frequency_hz)).items():
-        fastest = np.full(flat.shape, np.nan)
-        for start, end in front:
-            start, end = start * flat, end * flat
-            crossed = (start.imag * end.imag <= 0) & (start.imag != end.imag)
-            start, end = start[crossed], end[crossed]
-            speed = np.abs(start.real + (end - start).real * start.imag / (start - end).imag)
-            fastest[crossed] = np.fmax(fastest[crossed], speed)
-        speeds[mode] = fastest.reshape(rays.shape)
-    return speeds
+    rays = np.rint(np.asarray(directions_rad) * _RAYS / np.pi).astype(int) % _RAYS
+    return {mode: front[rays] for mode, front in _wave_fronts(laminate, float(frequency_hz)).items()}
 
 
 def expected_arrivals(laminate: Laminate, frequency_hz: float, offset_mm: Sequence[float]) -> dict[str, float]:
@@ -94,10 +90,10 @@ def expected_arrivals(laminate: Laminate, frequency_hz: float, offset_mm: Sequen
 
 
 @lru_cache(maxsize=64)
-def _wave_fronts(laminate: Laminate, frequency_hz: float) -> dict[str, list[tuple[complex, complex]]]:
-    """Each fundamental's energy velocities over half a turn, as short chords. The other half is their opposite."""
+def _wave_fronts(laminate: Laminate, frequency_hz: float) -> dict[str, Floats]:
+    """Each fundamental's energy velocities are joined by short chords, and every ray takes its farthest crossing."""
 
-    @lru_cache(maxsize=None)  # noqa: UP033
+    @cache
     def at(direction_deg: float) -> dict[str, Wave]:
         return {wave.mode: wave for wave in waves(laminate, frequency_hz, direction_deg)}
 
@@ -111,10 +107,14 @@ def _wave_fronts(laminate: Laminate, frequency_hz: float) -> dict[str, list[tupl
 
     # Off the axes of symmetry, where a ray could slip between the first chord and the last.
     edges = (np.linspace(0, 180, _COARSE_DIRECTIONS + 1) + 0.3).tolist()
-    return {
-        mode: [chord for span in zip(edges, edges[1:], strict=False) for chord in chords(mode, *span, _REFINEMENTS)]
-        for mode in FUNDAMENTALS
-    }
+    rays, fronts = np.exp(-1j * np.pi * np.arange(_RAYS) / _RAYS), {}
+    for mode in FUNDAMENTALS:
+        fronts[mode] = fastest = np.full(_RAYS, np.nan)
+        for first, last in (chord for span in pairwise(edges) for chord in chords(mode, *span, _REFINEMENTS)):
+            crossed = (first * rays).imag * (last * rays).imag <= 0
+            start, step = first * rays[crossed], (last - first) * rays[crossed]
+            fastest[crossed] = np.fmax(fastest[crossed], np.abs(start.real - step.real * start.imag / step.imag))
+    return fronts
 
 
 def is_one_branch(first: Wave, second: Wave) -> bool:
@@ -130,9 +130,9 @@ def is_one_branch(first: Wave, second: Wave) -> bool:
 
 @lru_cache(maxsize=64)
 def _membrane_stiffness(laminate: Laminate) -> Floats:
-    plane = np.ix_((0, 1, 5), (0, 1, 5))
-    plies = np.linalg.inv([laminate.material.stiffness_gpa(angle) for angle in laminate.angles_deg])
-    return np.linalg.inv(plies[:, *plane]).mean(axis=0)
+    plane = [0, 1, 5]
+    stiffnesses = np.array([laminate.material.stiffness_gpa(angle) for angle in laminate.angles_deg], float)
+    return np.linalg.inv(np.linalg.inv(stiffnesses)[:, plane][:, :, plane]).mean(axis=0)
 
 
 def _shear_axis(laminate: Laminate, direction_rad: float) -> Floats:
@@ -151,7 +151,7 @@ def _family_shares(laminate: Laminate, guide: Waveguide, shapes: Floats, directi
     return np.column_stack([odd[0] + even[2], even[0] + odd[2], even[1], odd[1]])
 
 
-def _names(shares: Floats, is_forward: Sequence[bool] | np.ndarray) -> list[str]:
+def _names(shares: Floats, is_forward: Mask) -> list[str]:
     """Number each family from its shortest wave. A backward wave ends in b, and belongs to the branch before it."""
     families, owed = [], np.zeros(len(_FAMILIES))
     for share, forward in zip(shares, is_forward, strict=True):
@@ -166,7 +166,6 @@ def _names(shares: Floats, is_forward: Sequence[bool] | np.ndarray) -> list[str]
     names, counts = [], [0] * len(_FAMILIES)
     for family, forward in zip(families, is_forward, strict=True):
         letters, first, step = _FAMILIES[family]
-        name = f"{letters}{first + step * max(counts[family] - (not forward), 0)}{'' if forward else 'b'}"
-        names.append(name)
+        names.append(f"{letters}{first + step * max(counts[family] - (not forward), 0)}{'' if forward else 'b'}")
         counts[family] += bool(forward)
     return names

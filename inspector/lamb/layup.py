@@ -15,7 +15,7 @@ _SIGNS = {"": (1,), "+": (1,), "-": (-1,), "±": (1, -1), "∓": (-1, 1)}
 
 
 def parse_layup(text: str) -> tuple[float, ...]:
-    """Ply angles in degrees, from the top. A bar over the last ply before `s` marks a middle ply that is not doubled."""
+    """Ply angles in degrees, from the top. A bar over the last ply before `s` marks the one middle ply."""
     return tuple(_Parser(text).plies())
 
 

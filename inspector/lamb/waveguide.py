@@ -135,11 +135,14 @@ def _reduced(laminate: Laminate, top_hz: float) -> Waveguide:
 
 def _elements(laminate: Laminate, top_wavenumber: float) -> tuple[Floats, Floats, Floats]:
     """The stiffness form; then the shape functions, and 1 and z, at Gauss points weighted by the root of their mass."""
-    material, ply_mm = laminate.material, laminate.ply_mm
+    material, ply_mm, count = laminate.material, laminate.ply_mm, len(laminate.angles_deg)
     layers = [(angle, len(list(plies))) for angle, plies in groupby(laminate.angles_deg)]
     # Along stiff fibres, motion dies away from a face faster than it varies along the plate.
     steepness = top_wavenumber * (max(material.e_gpa) / min(material.g_gpa)) ** 0.25
-    orders = [max(2, ceil(1 + (phase := steepness * plies * ply_mm) / 3 + phase**0.5 / 2)) for _, plies in layers]
+    orders = [
+        max(2 + 4 * plies // count, ceil(1 + (phase := steepness * plies * ply_mm) / 3 + phase**0.5 / 2))
+        for _, plies in layers
+    ]
     size = sum(orders) + 1
     # Every ply takes the same points, so that they mirror whatever the stack.
     points, weights = legendre.leggauss(max(orders) + 1)
@@ -157,7 +160,7 @@ def _elements(laminate: Laminate, top_wavenumber: float) -> tuple[Floats, Floats
         stiffness[:, :, :, nodes, :, nodes] += np.einsum("abij,abmn->abimjn", moduli, integrals)
         values.append(np.pad(value, ((0, 0), (first, size - nodes.stop))))
         first += order
-    root_density, count = (material.density_kg_m3 / 1e3) ** 0.5, len(laminate.angles_deg)
+    root_density = (material.density_kg_m3 / 1e3) ** 0.5
     depth = ((2 * np.arange(count)[:, None] + 1 + points) / count - 1).ravel()
     straight = np.sqrt(np.tile(weights, count))[:, None] * np.vander(depth, 2, increasing=True)
     return stiffness.reshape(3, 3, 3 * size, 3 * size), root_density * np.vstack(values), straight
