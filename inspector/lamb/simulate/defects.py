@@ -35,9 +35,7 @@ class _Flaw:
     def conversion(self) -> Floats:
         """How much of A0, S0 and SH0 leaves as each. Only a one-sided defect mixes flexure with in-plane motion."""
         lopsided = 1 - self.depth_share
-        return self.depth_share * np.array(
-            [[1, lopsided / 2, lopsided / 4], [lopsided / 2, 1, 0.4], [lopsided / 4, 0.4, 1]]
-        )
+        return self.depth_share * np.array([[1, lopsided, lopsided / 2], [lopsided, 1, 0.4], [lopsided / 2, 0.4, 1]])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The plate's response between every two sensors, as a sum over rays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,7 +15,7 @@ LATEST_SHARE = 1.3
 """Of the record: by then a ray has been faded out."""
 _FADE_SHARE = 0.2
 _UNIT_DISTANCE_MM, _NEAR_FIELD_MM = 100, 3
-_FAINTEST_SHARE = 2e-3
+_FAINTEST_SHARE = 3e-3
 """Of the strongest direct wave over the median path. Fainter rays are left out."""
 _MOST_BOUNCES = 40
 _EDGE_PHASES_RAD = (np.pi / 2, np.pi, 0)
@@ -37,21 +37,32 @@ class Field:
         self.typical_amplitude = float(self._undisturbed(np.median(apart_mm[apart_mm > 0], keepdims=True)).max())
         self._reach_mm = self._reaches()
 
-    def responses(self, defects: Sequence[Defect]) -> Complexes:
-        """(sensors, sensors, frequencies). Each defect scatters the healthy field once."""
+    def parts(self, defects: Sequence[Defect]) -> Iterator[tuple[Complexes, Floats]]:
+        """The healthy plate's response, then what each defect adds by scattering it once.
+
+        Each is (sensors, sensors, frequencies), and comes with the earliest time at which it can arrive.
+        """
+        bonds = _UNIT_DISTANCE_MM**0.5 * np.outer(self._build.bonds, self._build.bonds)[..., None]
+        for one_way, earliest_s in (self._healthy(), *map(self._scattered, defects)):
+            yield bonds * (one_way + one_way.transpose(1, 0, 2)), earliest_s
+
+    def _healthy(self) -> tuple[Complexes, Floats]:
         sensors = self._build.sensors
         routes = self._trace(sensors)
         routes = routes.where(routes.source < routes.target)
-        one_way = sum(
-            self._plate.strengths[mode]
-            * self._arriving(mode, routes, len(sensors), lambda angles: np.ones((len(angles), 1)))
-            for mode in self._modes
-        )
-        healthy = np.asarray(one_way)[:, :, 0]
-        total = healthy + healthy.transpose(1, 0, 2) + sum(map(self._scattered, defects))
-        return _UNIT_DISTANCE_MM**0.5 * np.outer(self._build.bonds, self._build.bonds)[..., None] * total
+        arriving = [
+            self._arriving(mode, routes, len(sensors), lambda angles: np.ones((len(angles), 1))) for mode in self._modes
+        ]
+        strengths = np.take(self._plate.strengths, self._modes)
+        return np.tensordot(strengths, arriving, 1)[:, :, 0], self._earliest_s(sensors)
 
-    def _scattered(self, defect: Defect) -> Complexes:
+    def _earliest_s(self, targets: Complexes) -> Floats:
+        """(sensors, targets)"""
+        legs = (targets - self._build.sensors[:, None]).reshape(-1, 1)
+        delays = [self._slowness[mode] * self._medium.along(mode, legs) @ self._to_delay for mode in self._modes]
+        return np.min(delays, axis=(0, 2)).reshape(-1, len(targets))
+
+    def _scattered(self, defect: Defect) -> tuple[Complexes, Floats]:
         shortest = float(self._wavenumbers[self._modes, len(self._frequencies_hz) * 3 // 4].max())
         points = defect.points(shortest)
         self._plate.check_holds(points, "Every defect")
@@ -66,7 +77,8 @@ class Field:
         responses = np.array([defect.responses(self._wavenumbers[mode], shortest) for mode in self._modes])
         converted = np.tensordot(defect.conversion[np.ix_(self._modes, self._modes)], arriving, 1)
         one_way = np.einsum("maphf,msphf->asf", arriving * responses[:, None, None], converted, optimize=True)
-        return (one_way + one_way.transpose(1, 0, 2)) / 2
+        earliest_s = self._earliest_s(points)
+        return one_way / 2, (earliest_s + earliest_s[:, None]).min(axis=2)
 
     def _undisturbed(self, lengths_mm: Floats) -> Floats:
         """(modes, lengths): the amplitude of a direct wave at the middle of the band, in its best direction."""

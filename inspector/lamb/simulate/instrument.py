@@ -65,7 +65,7 @@ class Instrument:
 
 def simulate(
     plate: Plate,
-    instrument: Instrument = Instrument(),  # noqa: B008
+    instrument: Instrument = Instrument(),
     defects: Sequence[Defect] = (),
     celsius: float = REFERENCE_C,
     seed: int = 0,
@@ -84,25 +84,27 @@ def simulate(
     low_hz, high_hz = instrument.band_hz
     band = (frequencies_hz >= low_hz) & (frequencies_hz <= high_hz)
 
-    field = Field(plate, celsius, instrument.band_hz, frequencies_hz[band], instrument.record_s)
-    spectra = np.zeros((len(pairs), len(band)), complex)
-    burst = instrument.burst(time_s)
-    spectra[:, band] = _RECEIVED_V * fft.rfft(burst, period)[band] * field.responses(defects)[actuator, sensor].conj()
-    # A floor that followed the defects would give them away.
-    typical_v = _RECEIVED_V * field.typical_amplitude
-
     generator = np.random.default_rng([plate.seed, 1, seed])
     drifts = instrument.gain_drift_share * generator.normal(size=len(layout.numbers))
     gains = np.exp(drifts - _BOND_LOSS_PER_C * (celsius - REFERENCE_C)).astype(complex)
     gains[np.isin(layout.numbers, instrument.debonded)] *= _DEBONDED_GAIN
     gains[np.isin(layout.numbers, instrument.dead)] = 0
     late_s = instrument.jitter_s * generator.normal(size=(len(pairs), 1))
-    spectra[:, band] *= (gains[actuator] * gains[sensor])[:, None] * np.exp(-2j * np.pi * frequencies_hz[band] * late_s)
-    leaks = np.random.default_rng([plate.seed, 2]).uniform(0.5, 1.5, (len(pairs), 1))
-    signals = fft.irfft(spectra, period)[:, :samples] + typical_v * (
-        instrument.crosstalk_share * leaks * burst
-        + instrument.noise_share * generator.normal(size=(len(pairs), samples))
-    )
+    burst = instrument.burst(time_s)
+    drive = _RECEIVED_V * fft.rfft(burst, period)[band] * np.exp(-2j * np.pi * frequencies_hz[band] * late_s)
+    drive *= (gains[actuator] * gains[sensor])[:, None]
+
+    field = Field(plate, celsius, instrument.band_hz, frequencies_hz[band], instrument.record_s)
+    leaks = instrument.crosstalk_share * np.random.default_rng([plate.seed, 2]).uniform(0.5, 1.5, (len(pairs), 1))
+    noise = instrument.noise_share * generator.normal(size=(len(pairs), samples))
+    # Scaled by the healthy plate, since a noise floor that followed the defects would give them away.
+    signals = _RECEIVED_V * field.typical_amplitude * (leaks * burst + noise)
+    spectra = np.zeros((len(pairs), len(band)), complex)
+    for response, earliest_s in field.parts(defects):
+        spectra[:, band] = drive * response[actuator, sensor].conj()
+        # Near a cut-off S0 rings before it can arrive. In a real plate the higher modes cancel that.
+        cycles_early = (earliest_s[actuator, sensor, None] - time_s) * instrument.frequency_hz
+        signals += fft.irfft(spectra, period)[:, :samples] * (1 - 2 * cycles_early).clip(0, 1)
     for number in instrument.clipped:
         if (heard := pairs[:, 1] == number).any():
             rail_v = _CLIPPED_SHARE * np.median(np.abs(signals[heard]).max(axis=1))
