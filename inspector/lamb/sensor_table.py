@@ -17,7 +17,7 @@ from inspector.lamb.options import MOST_SENSORS
 
 _LARGEST_BYTES = 1 << 20
 _NAME_WORDS = ("sensor", "pzt", "transducer", "number", "no", "nr", "id", "name", "label", "channel", "element")
-_CLOSEST_MM, _USUAL_SPAN_MM = 0.1, (20, 20_000)
+_CLOSEST_MM, _USUAL_SPAN_MM, _POSSIBLE_SPAN_MM = 0.1, (20, 20_000), (3, 100_000)
 
 
 def read_layout(path: Path) -> Layout:
@@ -125,23 +125,23 @@ def _mm_per_unit(name: str, labels: list[str], above: list[str], xy: Floats, ass
     for label, unit in zip(labels, units, strict=True):
         if unit is None and (bracketed(label) or words(label)[-1] in ("ft", "feet", "px")):
             raise InspectorError(f"the unit of {label} is not known. Use mm, cm, m or in.")
-    in_title = (unit_in(line, MM_PER_UNIT) for line in above[:-1])
-    stated = next(filter(None, (*units, *in_title)), None)
-    if stated is None:
-        if not _USUAL_SPAN_MM[0] <= (span := np.ptp(xy, axis=0).max()) <= _USUAL_SPAN_MM[1] and span:
-            raise InspectorError(
-                f"the sensors span {span:g}, in no stated unit. Name the columns x_mm and y_mm, or likewise with "
-                "cm, m or in."
-            )
-        assumed.append(f"{name} states no unit, so its positions are taken as mm.")
-    return np.array([MM_PER_UNIT[unit or stated or "mm"] for unit in units])
+    notes = (line if "unit" in line.lower() else bracketed(line) or "" for line in above[:-1])
+    stated = next(filter(None, (*units, *(unit_in(note, MM_PER_UNIT) for note in notes))), None)
+    scales = np.array([MM_PER_UNIT[unit or stated or "mm"] for unit in units])
+    least, most = _POSSIBLE_SPAN_MM if stated else _USUAL_SPAN_MM
+    if (span := np.ptp(xy * scales, axis=0).max()) and not least <= span <= most:
+        extent = f"{span:g} mm, which is not plausible" if stated else f"{span:g}, in no stated unit"
+        raise InspectorError(f"the sensors span {extent}. Name the columns x_mm and y_mm, or with cm, m or in.")
+    if not any(units):
+        assumed.append(f"The columns of {name} state no unit, so its positions are taken as {stated or 'mm'}.")
+    return scales
 
 
 def _numbers(
     name: str, header: list[str], rows: dict[int, list[str]], xy_columns: list[int], assumed: list[str]
 ) -> list[int]:
     others = [column for column in range(len(header)) if column not in xy_columns]
-    named = [column for word in _NAME_WORDS for column in others if word in " ".join(words(header[column])).split()]
+    named = [column for word in _NAME_WORDS for column in others if word in words(header[column])]
     candidates = named or [column for column in others[:1] if column < min(xy_columns)]
     if not candidates:
         assumed.append(f"{name} does not number its sensors, so they are counted from 1 down the rows.")

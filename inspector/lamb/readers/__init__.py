@@ -17,7 +17,7 @@ from inspector.lamb.options import ReadOptions
 from inspector.lamb.readers import hdf5, labview, matlab, text
 from inspector.lamb.readers.channels import as_paths
 from inspector.lamb.readers.folder import TEXT_SUFFIXES, Found, find_measurements, first_file
-from inspector.lamb.readers.names import NamedFile, date_in, name_file, preview
+from inspector.lamb.readers.names import NamedFile, date_in, map_files, preview
 from inspector.lamb.readers.reading import Capture, Channels, Reading
 from inspector.lamb.readers.records import make_records
 
@@ -68,7 +68,7 @@ def open_measurement(path: Path | str, options: ReadOptions = _NO_OPTIONS, progr
         names = ", ".join(found.source.name for found in (first, *others)[:3]) + ", …" * (len(others) > 2)
         raise InspectorError(
             f"{path.name} holds {len(others) + 1} measurements ({names}). Open one of them, or all as a series. "
-            "If they are one measurement, name them by path (A1_S2), frequency (100kHz) or repeat (rep1)."
+            "The files of one measurement are named by path (A1_S2), frequency (100kHz) or repeat (rep1)."
         )
     return _open(first, options, progress)
 
@@ -85,8 +85,8 @@ def open_many(
 def _find(path: Path, options: ReadOptions) -> list[Found]:
     with refusing_damage(path):
         if not path.is_dir():
-            return [Found(path, [name_file(path)])]
-        if found := list(find_measurements(path, _SUFFIXES, options.files)):
+            return [Found(path, map_files([path], options.files)[0])]
+        if found := find_measurements(path, _SUFFIXES, options.files):
             return found
     raise InspectorError(f"{path.name} holds no measurement files. Their names end in {', '.join(sorted(_SUFFIXES))}.")
 
@@ -103,7 +103,7 @@ def _open(found: Found, options: ReadOptions, progress: Progress) -> Measurement
     if len(units := {part.unit for part in parts}) > 1:
         whole.refuse(f"its files give their signals in different units: {', '.join(sorted(units))}.")
     if found.left_out:
-        whole.assume(f"Left out of {found.files[0].path.parent.name}: {', '.join(found.left_out)}.")
+        whole.assume(f"These were not read: {', '.join(found.left_out)}.")
     if len(found.files) > 1:
         whole.metadata["files"] = preview(found.files, len(found.files))
     records = make_records(whole, captures)

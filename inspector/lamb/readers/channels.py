@@ -67,6 +67,8 @@ def _excitation_row(reading: Reading, names: list[str], values: Floats) -> int |
     given = reading.options.excitation
     if given in names:
         return names.index(given)
+    if given is None and len(names) == 1 and find_bursts(values):
+        reading.assume(f"{names[0]} holds one lone burst, as an excitation would, but is taken as a sensor's signal.")
     if given == "none" or len(names) == 1:
         return None
     question = "excitation", "Which channel holds the excitation?", [*names, "none"]
@@ -102,5 +104,5 @@ def _pairs(reading: Reading, names: list[str], rows: list[int], drive: int | Non
         if actuator is None and len(rows) > 1 and file.pair is None:
             reading.ask("actuator", "Its channels are numbered sensors. Which number is the actuator?")
         return [(actuator or (2 if numbers[row] == 1 else 1), numbers[row]) for row in rows]
-    actuator = actuator or (drive or 0) + 1
+    actuator = actuator or 1
     return [(actuator, sensor) for sensor in range(1, len(rows) + 2) if sensor != actuator][: len(rows)]

@@ -36,7 +36,7 @@ def read_clock(reading: Reading, times: Floats, label: str) -> tuple[float, floa
 
 def rate_of(step_s: float) -> float:
     """Rounded, because instruments write their step with few digits or as float32."""
-    return float(f"{1 / step_s:.6g}")
+    return float(f"{1 / step_s:.6g}") if step_s else 0.0
 
 
 def even_steps(reading: Reading, times: Floats) -> tuple[float, float]:

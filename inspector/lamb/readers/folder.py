@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from inspector.core.errors import InspectorError
 from inspector.core.labels import words
 from inspector.lamb.options import Files
 from inspector.lamb.readers.names import NamedFile, map_files, natural_order
@@ -28,20 +26,20 @@ class Found:
     """Names beside them that might have been measurements."""
 
 
-def find_measurements(folder: Path, suffixes: set[str], files: Files | None, depth: int = 0) -> Iterator[Found]:
+def find_measurements(folder: Path, suffixes: set[str], files: Files | None, depth: int = 0) -> list[Found]:
     """Those in the folder itself, or failing that those in its sub-folders, in natural name order."""
     paths, doubtful, folders = _listed(folder, suffixes)
-    if not paths:
-        for inner in folders if depth < _DEEPEST else ():
-            found = list(find_measurements(inner, suffixes, files, depth + 1))
-            if not found and (unread := _listed(inner, suffixes)[1]) and re.search(r"\d", inner.name):
-                raise InspectorError(f"{inner.name}/{unread[0].name} holds no signal. It may be damaged or cut short.")
-            yield from found
-        return
-    doubtful += [inner for inner in folders if first_file(inner, suffixes)]
-    groups = map_files(paths, files)
-    for group in groups:
-        yield Found(folder if len(groups) == 1 else group[0].path, group, tuple(path.name for path in doubtful))
+    found = []
+    if paths:
+        doubtful += [inner for inner in folders if first_file(inner, suffixes)]
+        groups = map_files(paths, files)
+        found = [Found(folder if len(groups) == 1 else group[0].path, group) for group in groups]
+    for inner in folders if not paths and depth < _DEEPEST else ():
+        inside = find_measurements(inner, suffixes, files, depth + 1)
+        doubtful += [] if inside else _listed(inner, suffixes)[1]
+        found += inside
+    left_out = tuple(f"{path.parent.name}/{path.name}" for path in doubtful)
+    return [replace(one, left_out=one.left_out + left_out) for one in found]
 
 
 def first_file(folder: Path, suffixes: set[str], depth: int = 0) -> Path | None:

@@ -14,8 +14,8 @@ from inspector.lamb.options import Files
 
 Pair = tuple[int, int]
 _START, _GAP, _NUMBER = r"(?<![a-z])", r"[\s_\-.,>→]*", r"\d{1,3}(?!\d)"
-_ACTUATOR = rf"{_START}(?:actuator|act|a|transmitter|tx|t|emitter|e|pitch){_GAP}(?P<actuator>{_NUMBER})"
-_SENSOR = rf"{_START}(?:sensor|sens|sen|s|receiver|rec|rx|r|catch){_GAP}(?P<sensor>{_NUMBER})"
+_ACTUATOR = rf"{_START}(?:actuator|act|a|transmitter|tx|emitter|pitch){_GAP}(?P<actuator>{_NUMBER})"
+_SENSOR = rf"{_START}(?:sensor|sens|sen|s|receiver|rec|rx|catch){_GAP}(?P<sensor>{_NUMBER})"
 _PZT = rf"(?:(?:pzt|sensor|p|s|t){_GAP})?"
 _FIRST, _SECOND = (rf"{_PZT}(?<!\d)(?P<{role}>{_NUMBER})" for role in ("actuator", "sensor"))
 _PLAIN_PAIRS = [
@@ -26,11 +26,15 @@ _PLAIN_PAIRS = [
         rf"{_FIRST}{_GAP}(?:to|>|→){_GAP}{_SECOND}",
     )
 ]
-_BARE_PAIR = re.compile(rf"(?:^|{_START}(?:path|pair){_GAP}|{_START}(?=pzt)){_FIRST}{_GAP}{_SECOND}(?!{_GAP}\d)")
+_GUESSED_PAIRS = [
+    re.compile(rf"(?:^|{_START}(?:path|pair){_GAP}|{_START}(?=pzt)){_FIRST}{_GAP}{_SECOND}(?!{_GAP}\d)"),
+    re.compile(rf"{_START}[te](?P<actuator>{_NUMBER}){_GAP}r(?P<sensor>{_NUMBER})"),
+]
 _FREQUENCY = re.compile(r"(\d+(?:[.p]\d+)?)[ _]?([km])hz")
 _CELSIUS = re.compile(r"\d+(?:[.p]\d+)? ?(?:°|deg)?c(?![a-z])")
 _REPEAT = re.compile(rf"{_START}(signal|repeat|rep|shot|trial){_GAP}\d+{_GAP}$")
-_CHANNEL = re.compile(r"ch(\d)$")
+_CHANNEL = re.compile(r"ch\d$")
+_LIST_THEIR_PATHS = (".h5", ".hdf5", ".mat")
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,9 @@ def name_file(path: Path) -> NamedFile:
     if found := _FREQUENCY.search(rest):
         frequency_hz = float(found[1].replace("p", ".")) * (1e3 if found[2] == "k" else 1e6) or None
         rest = rest.replace(found[0], "_").strip("_- ")
-    if found := _CHANNEL.search(rest):
+    if path.suffix.lower() in _LIST_THEIR_PATHS:
+        return NamedFile(path, rest, frequency_hz=frequency_hz)
+    if (found := _CHANNEL.search(rest)) and len(re.findall(r"ch\d", rest)) == 1:
         channel, rest = found[0].upper(), rest[: found.start()]
     pair, rest, is_guessed = split_pair(rest)
     return NamedFile(path, rest, pair, frequency_hz, channel, is_guessed)
@@ -72,26 +78,28 @@ def name_file(path: Path) -> NamedFile:
 def split_pair(name: str) -> tuple[Pair | None, str, bool]:
     """The path that a name gives, the rest of the name, and whether the order of its numbers is a guess."""
     name = name.lower()
-    for pattern in (*_PLAIN_PAIRS, _BARE_PAIR):
+    for pattern in (*_PLAIN_PAIRS, *_GUESSED_PAIRS):
         if (found := pattern.search(name)) and not _CELSIUS.match(name, found.start("sensor")):
             pair = int(found["actuator"]), int(found["sensor"])
-            return pair, name[: found.start()] + name[found.end() :], pattern is _BARE_PAIR
+            return pair, name[: found.start()] + name[found.end() :], pattern in _GUESSED_PAIRS
     return None, name, False
 
 
 def map_files(paths: Sequence[Path], files: Files | None = None) -> list[list[NamedFile]]:
     """The files of one folder, sorted into measurements, each with the path and frequency that its name gives."""
     named = [name_file(path) for path in paths]
-    if files == "separate":
-        return [[file] for file in named]
-    if files != "repeats" and len(named) > 1:
+    if files in ("separate", "repeats"):
+        named = [replace(file, pair=None, is_guessed=False) if file.is_guessed else file for file in named]
+        return [named] if files == "repeats" else [[file] for file in named]
+    list_their_paths = any(path.suffix.lower() in _LIST_THEIR_PATHS for path in paths)
+    if not list_their_paths:
         named = _with_paths(named, files)
     measurements = defaultdict(list)
     slots = {(file.pair, file.frequency_hz, file.channel) for file in named}
     has_serial_numbers = len(slots) == len(named) and all(file.pair for file in named)
     for file in named:
         rest = re.sub(r"\d", "", file.rest) if has_serial_numbers else _REPEAT.sub(r"\1", file.rest)
-        measurements["" if files == "repeats" else rest.strip("_- ")].append(file)
+        measurements[file.rest if list_their_paths else rest.strip("_- ")].append(file)
     return list(measurements.values())
 
 
@@ -106,14 +114,17 @@ def preview(files: Sequence[NamedFile], most: int = 12) -> str:
 
 def _with_paths(named: list[NamedFile], files: Files | None) -> list[NamedFile]:
     folder = named[0].path.parent.name
-    is_in_doubt = any(file.is_guessed and file.pair and file.pair[0] == file.pair[1] for file in named)
+    guesses = [file.pair for file in named if file.pair and file.is_guessed]
+    numbers = {number for pair in guesses for number in pair}
+    # Dates, temperatures and counters pair a number with itself, or leave wide gaps.
+    is_in_doubt = any(one == other for one, other in guesses) or max(numbers, default=0) > 2 * len(numbers)
     if not any(file.pair for file in named):
         if (numbered := _by_varying_numbers(named)) is None:
-            if files is not None:
+            if files is not None and len(named) > 1:
                 raise InspectorError(f"{folder}: its file names do not each hold an actuator's and a sensor's number.")
             return named
         named, is_in_doubt = numbered, True
-    if is_in_doubt and files is None:
+    if is_in_doubt and files is None and len(named) > 1:
         text = "Are the two numbers in each name an actuator and a sensor? Read in that order, they give:"
         raise NeedsAnswer(folder, Question("files", text, get_args(Files), preview(named)))
     is_reversed = files == "sensor-actuator"

@@ -58,6 +58,7 @@ def _joined(reading: Reading, captures: list[Capture]) -> Capture:
         first,
         pairs=np.concatenate([capture.pairs for capture in captures]),
         signals=signals,
+        is_settled=all(capture.is_settled for capture in captures),
         start_s=np.concatenate([capture.start_s for capture in captures]),
         excitation=np.concatenate([drive[:, :samples] for drive in drives]) if has_excitation else None,
     )
@@ -87,7 +88,10 @@ def _timed(reading: Reading, capture: Capture) -> Record:
         burst_s, frequency = burst_s and burst_s * (frequency / fitting), fitting
         start_s = start_s * (capture.sample_rate_hz / rate)
     else:
-        frequency = float(f"{rate / (bursts.period if bursts else strongest_period(capture.signals)[0]):.4g}")
+        period, share = (bursts.period, 1.0) if bursts else strongest_period(capture.signals)
+        if not share:
+            reading.ask("frequency_khz", "Its signals are flat. What was the burst's frequency, in kHz?")
+        frequency = float(f"{rate / period:.4g}")
         if bursts is None:
             reading.assume("No burst frequency is stated or recorded. It is assumed to be the signals' strongest.")
     if not (burst_s or options.cycles or bursts):
@@ -167,11 +171,8 @@ def _averaged(reading: Reading, record: Record) -> Record:
             "repeats to average, or separate measurements?",
             ("repeats", "separate") if reading.path.is_dir() else ("repeats",),
         )
-    aligned = "" if record.excitation is None else "aligned on their excitations and "
-    most = max(map(len, rows_of.values()))
-    reading.assume(
-        f"{most} records of a path are taken as repeats, {aligned}averaged.".replace(", averaged", " and averaged")
-    )
+    how = " and averaged" if record.excitation is None else ", aligned on their excitations and averaged"
+    reading.assume(f"{max(map(len, rows_of.values()))} records of a path are taken as repeats{how}.")
     excitation = None if record.excitation is None else record.excitation[firsts]
     pairs, start_s = record.pairs[firsts], record.start_s[firsts]
     return replace(record, pairs=pairs, signals=signals, start_s=start_s, excitation=excitation)

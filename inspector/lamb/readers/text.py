@@ -20,7 +20,6 @@ HEAD_BYTES = 16_384
 _SETTINGS_LINES = 40
 _SPELLINGS = {"#N/A": "nan", "N/A": "nan", "NA": "nan", "∞": "inf", "Infinity": "inf"}
 _COUNTER_WORDS = {"index", "sample", "samples", "sequence", "point", "n", "no", "row"}
-_RIGOL_CLOCK = re.compile(r"(?i)\A(.*?)[,;\t]Start[,;\t]Increment\W*?[\r\n]+(.*?)([,;\t])([-+\d].*)")
 
 
 def head_lines(path: Path) -> list[str]:
@@ -45,14 +44,14 @@ def read(reading: Reading) -> Channels:
 
 
 def _channels(reading: Reading, text: str) -> Channels:
-    text, clock = _without_rigol_clock(text)
-    table = _table(reading, text)
+    table, clock = _table(reading, text)
     reading.check_size(*table.values.shape[::-1])
     reading.picture = table.values[:, -1]
     labels, columns = list(table.names), table.values.T
     rising = [column for column, values in enumerate(columns) if _is_axis(labels[column], values, column == 0)]
     if clock is not None:
-        clock = clock[0], clock[1] + columns[0, 0] / clock[0]
+        rate = reading.sample_rate(clock[0])
+        clock = rate, clock[1] + columns[0, 0] / rate
     elif rising:
         timed = [column for column in rising if _names_time(labels[column])]
         column = (timed or [column for column in rising if columns[column, 1] - columns[column, 0] != 1] or rising)[0]
@@ -99,37 +98,57 @@ def _name_and_unit(reading: Reading, label: str, column: int) -> tuple[str, str]
     return name.strip() or f"column {column + 1}", unit
 
 
-def _without_rigol_clock(text: str) -> tuple[str, tuple[float, float] | None]:
-    """Rigol numbers its rows, and puts the first time and the step beside the column names."""
-    if not (found := _RIGOL_CLOCK.match(text.lstrip())):
-        return text, None
-    names, units, separator, numbers = found.groups()
-    start, step = Dialect(separator).numbers(numbers)[:2]
-    return f"{names}\n{units}\n{text.lstrip()[found.end() :].lstrip()}", (rate_of(float(step)), float(start))
-
-
-def _table(reading: Reading, text: str) -> NumberTable:
+def _table(reading: Reading, text: str) -> tuple[NumberTable, tuple[float, float] | None]:
+    """The columns, and the sample rate and first time if the header gives them in place of a time column."""
     for spelling, number in _SPELLINGS.items():
         if spelling in text:
             text = re.sub(rf"(?<![\w/]){re.escape(spelling)}(?![\w/])", number, text)
-    lines = [line.rstrip(",;\t ") for line in text.splitlines()]
-    if (found := find_dialect(filled_lines("\n".join(lines))[0])) is None:
-        return _lone_column(reading, lines)
-    dialect = found[0]
-    for key, value, *_ in (cells for cells in map(dialect.cells, lines[:_SETTINGS_LINES]) if len(cells) > 1):
+    lines = text.splitlines()
+    if (found := find_dialect(filled_lines("\n".join(lines[:: len(lines) // 1000 + 1]))[0])) is None:
+        return _lone_column(reading, lines), None
+    dialect, columns = found
+    head = [dialect.cells(line) for line in lines[:_SETTINGS_LINES]]
+    for key, value, *_ in (cells for cells in head if len(cells) > 1):
         if key[:1].isalpha() and value and key != "nan":
             reading.metadata.setdefault(key, value)
-    if lines[0].startswith("x-axis"):
-        # Keysight names its channels by bare numbers, and leaves them blank at the edges of the screen.
-        lines[0] = re.sub(r"\b(\d)\b", r"CH\1", lines[0])
-        while len(dialect.cells(lines[-1])) < 2:
-            lines.pop()
-    table = parse_numbers("\n".join(lines), reading.path.name)
+    clock = _take_rigol_clock(lines, head, dialect)
+    _tidy_keysight(lines, head, dialect, columns)
+    table = parse_numbers("\n".join(line.rstrip(f"{dialect.separator} ") for line in lines), reading.path.name)
     reading.metadata.pop(table.names[0].partition(" [")[0], None)
     for line in table.preamble[-1:]:
         if re.match(r"[-+.]?\d", line) and len(dialect.numeric_columns(line)) > 1:
             reading.refuse(f"it is damaged: the row “{line[:60]}” lacks a number.")
-    return table
+    return table, clock
+
+
+def _take_rigol_clock(lines: list[str], head: list[list[str]], dialect: Dialect) -> tuple[float, float] | None:
+    """Rigol numbers its rows, and puts the first time and the step beside the column names and units."""
+    for row, names in enumerate(head):
+        if {"Start", "Increment"} <= set(names):
+            below = min(index for index in range(row + 1, len(head)) if any(head[index]))
+            start, step = (head[below][names.index(key)].replace(",", ".") for key in ("Start", "Increment"))
+            for index in (row, below):
+                lines[index] = dialect.separator.join(head[index][: names.index("Start")])
+            return rate_of(float(step)), float(start)
+    return None
+
+
+def _tidy_keysight(lines: list[str], head: list[list[str]], dialect: Dialect, columns: tuple[int, ...]) -> None:
+    """Keysight names its channels by bare numbers, and leaves them blank at the edges of the screen."""
+    row = next((row for row, cells in enumerate(head) if "x-axis" in cells), None)
+    if row is None:
+        return
+
+    def is_incomplete(line: str) -> bool:
+        return not set(columns) <= set(dialect.numeric_columns(line))
+
+    lines[row] = re.sub(r"\b(\d)\b", r"CH\1", lines[row])
+    while lines and is_incomplete(lines[-1]):
+        if dialect.numeric_columns(lines[-1]) and len(dialect.cells(lines[-1])) <= columns[-1]:
+            break
+        lines.pop()
+    while len(lines) > row + 2 and is_incomplete(lines[row + 2]):
+        del lines[row + 2]
 
 
 def _lone_column(reading: Reading, lines: list[str]) -> NumberTable:

@@ -19,7 +19,8 @@ def add_strays(folder):
 
 
 @pytest.mark.parametrize(
-    "name", ["A3_S12", "s12-a3", "plate2_Tx03Rx12_100kHz", "PZT3_PZT12", "path_3_12", "3-12", "3to12", "A3S12_20C"]
+    "name",
+    ["A3_S12", "s12-a3", "plate2_Tx03Rx12_100kHz", "PZT3_PZT12", "path_3_12", "3-12", "3to12", "T3R12", "A3S12_20C"],
 )
 def test_names_give_the_path(name):
     assert name_file(Path(f"{name}.csv")).pair == (3, 12)
@@ -43,6 +44,13 @@ def test_other_names_give_none(name):
 )
 def test_names_sort_files_into_measurements(names, sizes):
     assert [len(group) for group in map_files([Path(f"{name}.csv") for name in names.split()])] == sizes
+
+
+@pytest.mark.parametrize("names", ["1_1 1_2 2_1", "03-12 03-13", "T20_R1 T30_R1", "day1_load5 day2_load7"])
+def test_numbers_that_may_not_be_paths_are_asked_about_unless_the_files_list_theirs(names):
+    with pytest.raises(NeedsAnswer):
+        map_files([Path(f"{name}.csv") for name in names.split()])
+    assert len(map_files([Path(f"{name}.h5") for name in names.split()])) == len(names.split())
 
 
 def test_a_folder_of_paths_and_frequencies(tmp_path):

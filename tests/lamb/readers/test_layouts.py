@@ -33,6 +33,16 @@ def test_every_layout_gives_the_same_path_whatever_its_name(tmp_path, layout):
     np.testing.assert_allclose(record.excitation, [DRIVE], atol=1e-4)
 
 
+@pytest.mark.parametrize("layout", [files.keysight, files.rigol, files.siglent])
+def test_exports_survive_a_spreadsheet(tmp_path, layout):
+    lines = layout(tmp_path / "m.csv").read_text().splitlines()
+    quoted = [";".join(f'"{cell}"' for cell in line.split(",")).replace(".", ",") for line in lines]
+    (tmp_path / "m.csv").write_bytes("\r".join(["Wing panel", *quoted]).encode("utf-16"))
+    (record,) = open_measurement(tmp_path / "m.csv").records
+    assert record.sample_rate_hz == RATE
+    np.testing.assert_allclose(record.signals, [SIGNAL], atol=1e-6)
+
+
 def test_every_reader_has_a_layout_and_a_filter(tmp_path):
     paths = [layout(tmp_path / layout.__name__) for layout in files.LAYOUTS]
     assert all(any(reader.recognises(path) for path in paths if path.is_file()) for reader in READERS)
@@ -115,8 +125,9 @@ def test_a_given_rate_does_not_overrule_a_file_that_fits(tmp_path):
         ("signal\n" + rows("{:g}", SIGNAL), "sample_rate_hz", "2e6"),
         ("t,a,b\n" + rows("{:g},{:g},{:g}", TIME, DRIVE / 200, files.burst(TIME - 90e-6) / 50), "excitation", "a"),
         ("t,S1,S2\n" + rows("{:g},{:g},{:g}", TIME, SIGNAL, SIGNAL), "actuator", "3"),
+        (rows("{:g},0", TIME), "frequency_khz", "100"),
     ],
-    ids=["unit", "counter", "one column", "two bursts", "sensors"],
+    ids=["unit", "counter", "one column", "two bursts", "sensors", "flat"],
 )
 def test_what_columns_leave_open_is_asked(tmp_path, text, key, answer):
     path = write(tmp_path / "m.txt", text)
