@@ -35,6 +35,14 @@ def refine_peaks(curves: Floats, index: Ints) -> tuple[Floats, Floats]:
     return index.astype(float) + shift, top - (before - after) * shift / 4
 
 
+def peaks(scores: Floats) -> list[int]:
+    """Flat indices of a curve's or an image's local maxima, highest first."""
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(scores, 1, constant_values=-np.inf), (3,) * scores.ndim)
+    highest = reduce(np.maximum, (around[(..., *step)] for step in np.ndindex((3,) * scores.ndim)))
+    found = np.flatnonzero((scores >= highest) & np.isfinite(scores))
+    return found[np.argsort(-scores.flat[found], kind="stable")].tolist()
+
+
 def finite_range(values: Floats) -> tuple[float, float]:
     """The least and greatest finite value, moved apart if they are equal: colour limits that hide no pixel."""
     finite = values[np.isfinite(values)]

@@ -1,0 +1,25 @@
+"""What a classifier says of a defect."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from inspector.core.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from inspector.learning.cards import Card
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    card: "Card"
+    name: str | None
+    """None when undetermined."""
+    reason: str
+    classes: tuple[str, ...]
+    probabilities: Floats | None
+    """For each class. None when the model was not asked, or its answer means nothing here."""
+    pairs: Ints
+    votes: Floats
+    """(paths, classes): each path's own probabilities. NaN for a path that had no say."""
+    pictures: Floats
+    """(paths, 64, 64), from 0 to 1: each path's signal as a grey image."""

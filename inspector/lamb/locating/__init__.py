@@ -1,0 +1,1 @@
+"""Where on the plate a change comes from."""

@@ -1,0 +1,148 @@
+"""How well an echo model matches a healthy measurement, and its refinement by least squares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from inspector.core.arrays import Floats, Ints
+from inspector.lamb.baseband import Waves, Window, energy
+from inspector.lamb.locating.echoes import EchoPlate, Tones
+
+FIRST_ECHOES = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
+"""The bounces off the left, right, bottom and top edge."""
+LOOSE_RAYS = np.array([(0, 0), *FIRST_ECHOES, (-1, -1), (-1, 1), (1, -1), (1, 1), (-2, 0), (2, 0), (0, -2), (0, 2)])
+LOOSE, PLAIN, DETAILED = 8, 11, 15
+"""How many of a plate's numbers each stage may change."""
+_COLOURS = 3
+
+
+@dataclass(frozen=True)
+class Healthy:
+    """A baseline's paths between `ends` (paths, 2), for as long as waves need to cross the array a few times."""
+
+    window: Window
+    all_waves: Waves
+    ends: Waves
+    speed_mm_s: float
+    crossings: float = 2.5
+    most_cycles: float = 90
+
+    @cached_property
+    def last_s(self) -> float:
+        crossing_s = np.abs(self.ends[:, 0] - self.ends[:, 1]).max() / self.speed_mm_s
+        wanted = max(self.crossings * crossing_s, crossing_s + 3 * self.window.burst_s)
+        longest = max(self.most_cycles / self.window.frequency_hz, 1.2 * crossing_s)
+        return float(min(self.window.gate_s[1], wanted, longest))
+
+    @property
+    def reach_mm(self) -> float:
+        return float(self.speed_mm_s * (1.1 * self.last_s + self.window.burst_s / 2))
+
+    @cached_property
+    def tones(self) -> Tones:
+        return Tones.until(self.window, self.last_s, 1.45 * self.last_s + self.window.burst_s)
+
+    @cached_property
+    def scale(self) -> Floats:
+        """(paths, 1): what gives each path an energy of one."""
+        return 1 / np.sqrt(energy(self.tones.faded(self.all_waves, self.window)) + 1e-300)[:, None]
+
+    @cached_property
+    def waves(self) -> Waves:
+        return (self.tones.faded(self.all_waves, self.window) * self.scale).astype(np.complex64)
+
+    def spectra(self, plate: EchoPlate, rays: tuple[Ints, Ints] | None = None) -> Waves:
+        owners, bounces = rays or plate.within_reach(*self.ends.T, plate.reach_mm)
+        length_mm, amplitude, _ = plate.rays(self.ends[owners, 0], bounces, self.ends[owners, 1])
+        each = amplitude[:, None] * plate.travel(length_mm, self.tones.detuning)
+        return np.add.reduceat(each, np.searchsorted(owners, np.arange(len(self.ends))))
+
+    def misfit(self, plate: EchoPlate, rays: tuple[Ints, Ints] | None = None) -> tuple[Waves, Waves]:
+        """What is left after the best source spectrum and path gains, and that spectrum's polynomial."""
+        powers = (self.tones.detuning ** np.arange(_COLOURS)[:, None, None]).astype(np.float32)
+        shapes = (self.spectra(plate, rays) * powers) @ self.tones.to_time
+        shapes /= np.sqrt(energy(shapes[0]) + 1e-30)[:, None]
+        source = _best_mix(shapes.reshape(_COLOURS, -1), self.waves.ravel())
+        modelled = np.tensordot(source, shapes, 1)
+        gains = np.maximum((self.waves * modelled.conj()).sum(axis=1).real, 0) / (energy(modelled) + 1e-30)
+        return self.waves - gains[:, None] * modelled, source
+
+    def scored(self, plate: EchoPlate) -> EchoPlate:
+        left, source = self.misfit(plate)
+        return replace(plate, source=tuple(source.tolist()), unexplained=float(energy(left).mean()))
+
+    def shapes(self, plate: EchoPlate, length_mm: Floats, amplitude: Waves) -> Waves:
+        """The waves of single rays (…, paths), each as one row over all paths and times."""
+        weighted = (amplitude * (self.scale / self.scale.mean())[:, 0]).astype(np.complex64)[..., None]
+        spectra = (weighted * plate.travel(length_mm, self.tones.detuning)).reshape(-1, len(self.tones.detuning))
+        return (spectra @ self.tones.to_time).reshape(*length_mm.shape[:-1], -1)
+
+    def loose_shapes(self, plate: EchoPlate) -> Waves:
+        """A row for each of `LOOSE_RAYS`, then one for how each first echo varies with incidence."""
+        plain = replace(plate, reflection=(1, 0, 0, 0))
+        length_mm, amplitude, heading = plain.rays(self.ends[:, 0], LOOSE_RAYS[:, None], self.ends[:, 1])
+        shapes = self.shapes(plate, length_mm, amplitude)
+        sines = np.concatenate([heading[1:3].imag, heading[3:5].real]) ** 2
+        return np.concatenate([shapes, shapes[1:5] * np.repeat(sines, len(self.tones.weight), axis=1)])
+
+    def loose_misfit(self, plate: EchoPlate) -> tuple[Waves, Waves]:
+        """What is left when every echo takes the phase that suits it, and the echoes' amplitudes."""
+        shapes = self.loose_shapes(plate)
+        amplitudes = _best_mix(shapes, self.waves.ravel())
+        return self.waves - (amplitudes @ shapes).reshape(self.waves.shape), amplitudes
+
+    def refine(self, plate: EchoPlate, free: int, steps: int) -> EchoPlate:
+        rays = plate.within_reach(*self.ends.T, plate.reach_mm)
+        fine, slope, edge = 0.3 / plate.reach_mm, plate.wavenumber[1], plate.wavelength_mm / 30
+        start, scale = np.array(
+            [
+                *zip(plate.wavenumber, (fine, 0.01 * slope, 0.05 * slope), strict=True),
+                *((position, edge) for position in plate.edges_mm),
+                (plate.damping_per_m, 0.3),
+                *zip(plate.reflection, (0.05, 0.2, 0.3, 0.2), strict=True),
+                *((term, fine / plate.wavenumber[0]) for term in plate.anisotropy),
+                (plate.turn_rad, 0.001),
+            ]
+        ).T
+
+        def built(moves: Floats) -> EchoPlate:
+            new = (start + scale * np.pad(moves, (0, len(start) - free))).tolist()
+            shape, edges, reflection, anisotropy = (tuple(new[a:b]) for a, b in ((0, 3), (3, 7), (8, 12), (12, 14)))
+            return EchoPlate(shape, edges, plate.reach_mm, new[14], min(max(new[7], 0), 100), reflection, anisotropy)
+
+        def errors(moves: Floats) -> Floats:
+            left = (self.loose_misfit(built(moves)) if free == LOOSE else self.misfit(built(moves), rays))[0]
+            # The faint pull to the start holds what the signals say nothing about, such as an edge out of reach.
+            return np.concatenate([left.real.ravel(), left.imag.ravel(), 0.004 * moves])
+
+        moves, left = _least_squares(errors, free, steps)
+        if free == LOOSE:
+            return replace(built(moves), unexplained=left / len(self.ends))
+        return self.scored(built(moves))
+
+
+def _best_mix(shapes: Waves, wanted: Waves) -> Waves:
+    conjugate = shapes.conj()
+    gram = conjugate @ shapes.T
+    ridge = 1e-4 * gram.diagonal().real + 1e-6 * gram.real.max() + 1e-30
+    return np.linalg.solve(gram + np.diag(ridge), conjugate @ wanted)
+
+
+def _least_squares(errors: Callable[[Floats], Floats], count: int, steps: int) -> tuple[Floats, float]:
+    """Levenberg–Marquardt from zero. SciPy's takes differences too small for single precision."""
+    moves, caution = np.zeros(count), 1e-2
+    left = errors(moves)
+    for _ in range(steps):
+        slopes = np.array([(errors(moves + nudge) - left) / 0.03 for nudge in 0.03 * np.eye(count)])
+        gram, before = slopes @ slopes.T, left @ left
+        for _ in range(5):
+            tried = moves - np.linalg.solve(gram + caution * np.diag(gram.diagonal()), slopes @ left)
+            if (after := errors(tried)) @ after < before:
+                moves, left, caution = tried, after, caution / 5
+                break
+            caution *= 8
+        if left @ left > 0.99 * before:
+            break
+    return moves, float(left @ left)
