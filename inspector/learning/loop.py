@@ -24,11 +24,11 @@ from inspector.core.progress import Progress, silent
 from inspector.learning.recipe import Epoch, Recipe
 from inspector.learning.runtime import device, one_thread
 from inspector.learning.splits import Split
-from inspector.learning.stack import Loss, Stack, Weights
+from inspector.learning.stack import Loss, Solo, Stack, Weights
 
 Watcher = Callable[[Sequence[Epoch]], object]
 """Told the whole history after each epoch."""
-_JUDGED_ROWS = 1024
+_JUDGED_ROWS, _JUDGED_IMAGES = 1024, 64
 _SEEDING = Lock()
 
 
@@ -41,6 +41,13 @@ class Task:
     step: Loss
     judge: Loss
     """On validation rows; the epoch where it is least is kept."""
+    draws: Callable[[np.random.Generator, int], tuple[np.ndarray, ...]] = lambda _generator, _rows: ()
+    """Random arrays with so many rows, which follow the data into `step` and `judge`. The judge's never change."""
+    is_stacked: bool = True
+    """False for networks on images, which then step one by one."""
+    momentum: float = 0.9
+    cools: bool = False
+    """Whether the learning rate falls to nothing by the last epoch, which gets more out of a short run."""
 
 
 @dataclass(frozen=True)
@@ -66,10 +73,19 @@ def train(
     checkpoint = cache_folder() / "training" / f"{_fingerprint(task, splits, recipe, networks)}.safetensors"
     networks = [network.to(device()) for network in networks]
     data = [torch.as_tensor(values, device=device()) for values in task.data]
-    teams = np.array_split(np.arange(len(splits)), 1 if device().type == "cuda" else min(threads, len(splits)))
-    stacks = [Stack([networks[member] for member in team], team.tolist(), recipe.learning_rate) for team in teams]
+    threads = 1 if device().type == "cuda" else min(threads, len(splits))
+    teams = np.array_split(np.arange(len(splits)), threads if task.is_stacked else len(splits))
+    kind, judged_rows = (Stack, _JUDGED_ROWS) if task.is_stacked else (Solo, _JUDGED_IMAGES)
+    stacks = [
+        kind([networks[member] for member in team], team.tolist(), recipe.learning_rate, task.momentum)
+        for team in teams
+    ]
     history, best = _resume(checkpoint, stacks)
     steps = math.ceil(max(len(rows) for rows, _ in splits) / recipe.batch_size)
+
+    def batch_of(rows: torch.Tensor, generator: np.random.Generator) -> list[torch.Tensor]:
+        drawn = (torch.as_tensor(values, device=device()) for values in task.draws(generator, rows.numel()))
+        return [*(values[rows] for values in data), *(values.unflatten(0, rows.shape) for values in drawn)]
 
     @one_thread()
     def run_epoch(stack: Stack) -> dict[int, tuple[float, float, Weights]]:
@@ -80,19 +96,22 @@ def train(
         ]
         batches = torch.as_tensor(np.array([np.resize(order, (steps, recipe.batch_size)) for order in orders]))
         total = torch.zeros(len(orders), device=device())
+        generator = np.random.default_rng([recipe.seed, stack.members[0], len(history), 1])
         for step, rows in enumerate(batches.to(device()).unbind(1)):
-            progress((len(history) + step / steps) / recipe.epochs, f"Epoch {len(history) + 1}")
-            total += stack.step(task.step, [values[rows] for values in data]) / steps
+            progress(done := (len(history) + step / steps) / recipe.epochs, f"Epoch {len(history) + 1}")
+            if task.cools:
+                stack.slow_to(min(1, 2 * (1 - done)))
+            total += stack.step(task.step, batch_of(rows, generator)) / steps
         results = {}
         for member, training in zip(stack.members, total.tolist(), strict=True):
             weights, judged = stack.weights_of(member), torch.as_tensor(splits[member][1])
-            parts = judged.split(_JUDGED_ROWS)
-            losses = (len(rows) * stack.judge(task.judge, weights, [values[rows] for values in data]) for rows in parts)
+            parts, unchanging = judged.split(judged_rows), np.random.default_rng(recipe.seed)
+            losses = (len(rows) * stack.judge(task.judge, weights, batch_of(rows, unchanging)) for rows in parts)
             results[member] = training, sum(losses) / len(judged), weights
         return results
 
     while len(history) < recipe.epochs and any(stack.members for stack in stacks):
-        parts = map_on_cores(run_epoch, stacks, silent, "", len(stacks))
+        parts = map_on_cores(run_epoch, stacks, silent, "", threads)
         results = {member: result for part in parts for member, result in part.items()}
         if not all(math.isfinite(result[1]) for result in results.values()):
             raise InspectorError("Training diverged: its loss is no longer a number. Lower the learning rate.")
@@ -119,8 +138,9 @@ def _best_epoch(history: Sequence[Epoch], member: int) -> int:
 
 
 def _fingerprint(task: Task, splits: Sequence[Split], recipe: Recipe, networks: Sequence[nn.Module]) -> str:
-    """Equal only for runs that would take the same steps. More epochs may be asked for on resuming."""
-    digest = hashlib.sha256(repr((__version__, asdict(recipe) | {"epochs": 0}, networks[0])).encode())
+    """Equal only for runs that would take the same steps. Unless it cools, a run may resume with more epochs."""
+    steering = asdict(recipe) | {"epochs": recipe.epochs * task.cools}
+    digest = hashlib.sha256(repr((__version__, steering, networks[0])).encode())
     first_weights = (values.numpy() for network in networks for values in network.state_dict().values())
     for values in (*task.data, *(rows for split in splits for rows in split), *first_weights):
         digest.update(values.tobytes())

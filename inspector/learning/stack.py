@@ -16,25 +16,32 @@ _MOMENTS = ("exp_avg", "exp_avg_sq")
 class Stack:
     """Small networks spend their time on overhead for each operation; stacked, they share it."""
 
-    def __init__(self, networks: Sequence[nn.Module], members: Sequence[int], learning_rate: float) -> None:
-        self.members = list(members)
+    def __init__(
+        self, networks: Sequence[nn.Module], members: Sequence[int], learning_rate: float, momentum: float = 0.9
+    ) -> None:
+        self.members, self._momentum = list(members), momentum
         self._shape, self._learning_rate = copy.deepcopy(networks[0]), learning_rate
         self._parameters, self._buffers = stack_module_state(list(networks))
         self._optimiser = self._new_optimiser()
 
     def _new_optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(self._parameters.values(), self._learning_rate, fused=True)
+        return torch.optim.AdamW(self._parameters.values(), self._learning_rate, (self._momentum, 0.999), fused=True)
+
+    def slow_to(self, share: float) -> None:
+        """Take the next steps at this share of the learning rate."""
+        self._optimiser.param_groups[0]["lr"] = share * self._learning_rate
 
     def _loss(self, loss: Loss, weights: Weights, *batch: Tensor) -> Tensor:
         return loss(lambda *inputs: functional_call(self._shape, weights, inputs), *batch)
+
+    def _losses(self, loss: Loss, weights: Weights, batch: Sequence[Tensor]) -> Tensor:
+        return vmap(lambda *given: self._loss(loss, *given), randomness="different")(weights, *batch)
 
     def step(self, loss: Loss, batch: Sequence[Tensor]) -> Tensor:
         """One update of every member, each on its own batch along the first axis. Returns their losses."""
         if not self._shape.training:
             self._shape.train()
-        losses = vmap(lambda *given: self._loss(loss, *given), randomness="different")(
-            self._parameters | self._buffers, *batch
-        )
+        losses = self._losses(loss, self._parameters | self._buffers, batch)
         self._optimiser.zero_grad()
         losses.sum().backward()
         self._optimiser.step()
@@ -74,3 +81,11 @@ class Stack:
         if list(members) != self.members:
             places = [self.members.index(member) for member in members]
             self.restore({name: values[places] for name, values in self.state().items()}, members)
+
+
+class Solo(Stack):
+    """One network. Those that work on images have little overhead to share, and vmap only slows them."""
+
+    def _losses(self, loss: Loss, weights: Weights, batch: Sequence[Tensor]) -> Tensor:
+        own = {name: values.squeeze(0) for name, values in weights.items()}
+        return self._loss(loss, own, *(values[0] for values in batch))[None]

@@ -18,7 +18,9 @@ from inspector.core.progress import Progress, silent
 Row = dict[str, Any]
 
 
-def run_study(runs: Mapping[str, Callable[[Progress], Row]], identity: str, progress: Progress = silent) -> list[Row]:
+def run_study(
+    runs: Mapping[str, Callable[[Progress], Row]], identity: str, progress: Progress = silent, threads: int = 3
+) -> list[Row]:
     """Each run's row, in order. `identity` must change whenever the data or the settings do."""
     shares, stop = dict.fromkeys(runs, 0.0), Event()
 
@@ -44,7 +46,7 @@ def run_study(runs: Mapping[str, Callable[[Progress], Row]], identity: str, prog
         report(1, "")
         return json.loads(kept(name).read_bytes())
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 3)) as pool:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, threads)) as pool:
         try:
             rows = list(pool.map(run, runs))
         finally:
