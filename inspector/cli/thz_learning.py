@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from inspector.cli.output import AsJson, progress_bar, show, table_text
 from inspector.cli.thz import SOURCE, SPECTRA, Source, Spectra, app
+from inspector.core.atomic import check_outputs
 from inspector.core.errors import InspectorError
 from inspector.core.progress import Progress, portion
 from inspector.learning.recipe import Recipe
@@ -54,16 +55,6 @@ def _tables(paths: list[Path], depth_unit: str | None) -> list["Dataset"]:
     return [read_dataset(path, depth_unit) for path in paths]
 
 
-def _check_outputs(outputs: list[tuple[Path | None, tuple[str, ...]]], sources: list[Path]) -> None:
-    from inspector.core.atomic import check_suffix, check_target
-
-    for target, suffixes in outputs:
-        if target:
-            check_suffix(target, suffixes)
-            for source in (None, *sources):
-                check_target(target, source)
-
-
 @app.command
 def register(
     scan: Path,
@@ -86,7 +77,7 @@ def register(
     from inspector.report.learning_figures import write_registration_png
     from inspector.thz.dataset import write_dataset
 
-    _check_outputs([(out, (".csv",)), (plot, (".png",))], [scan, cloud])
+    check_outputs([(out, (".csv",)), (plot, (".png",))], [scan, cloud])
     with progress_bar() as progress:
         specimen = truth.pair(scan, cloud, source, spectra, Placement(*at, mirror) if at else None, progress)
         if out:
@@ -119,7 +110,7 @@ def dataset(
     from inspector.thz.dataset import join, sampling_table, write_dataset
     from inspector.thz.population import simulated_dataset
 
-    _check_outputs([(out, (".csv",))], [*(tables or []), *(path for paths in specimen or [] for path in paths)])
+    check_outputs([(out, (".csv",))], [*(tables or []), *(path for paths in specimen or [] for path in paths)])
     parts, registered = _tables(tables or [], depth_unit), {}
     with progress_bar() as progress:
         for scan, cloud in specimen or []:
@@ -180,7 +171,7 @@ def train(
     folder = out or own_model_folder(name or "")
     if folder.exists():
         raise InspectorError(f"{folder} exists already. Choose another name, or remove it first.")
-    _check_outputs([(plot, (".png",))], tables)
+    check_outputs([(plot, (".png",))], tables)
     data = join(_tables(tables, depth_unit)).every(step)
     with progress_bar() as progress:
         training = train_depth_model(data, inputs, recipe, progress)
@@ -209,7 +200,7 @@ def validate(
     from inspector.thz.dataset import join
     from inspector.thz.model import load_model
 
-    _check_outputs([(plot, (".png",))], tables)
+    check_outputs([(plot, (".png",))], tables)
     data, loaded = join(_tables(tables, depth_unit)), load_model(model)
     with progress_bar() as progress:
         evaluation = training.validate(loaded, data, progress)
@@ -253,7 +244,7 @@ def study(
     from inspector.thz.dataset import join
     from inspector.thz.population import simulated_dataset
 
-    _check_outputs([(out, TABLE_SUFFIXES), (plot, (".png",))], tables or [])
+    check_outputs([(out, TABLE_SUFFIXES), (plot, (".png",))], tables or [])
     with progress_bar() as progress:
         data = (
             join(_tables(tables, depth_unit)).every(step)

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,6 +25,15 @@ def check_suffix(target: Path, allowed: tuple[str, ...]) -> str:
     if target.suffix.lower() not in allowed:
         raise InspectorError(f"{target.name}: the name must end in {' or '.join(allowed)}.")
     return target.suffix.lower()
+
+
+def check_outputs(outputs: Iterable[tuple[Path | None, tuple[str, ...]]], sources: Sequence[Path] = ()) -> None:
+    """Refuse bad targets before any long work is done for them. Each comes with its endings, and may be None."""
+    for target, suffixes in outputs:
+        if target:
+            check_suffix(target, suffixes)
+            for source in (None, *sources):
+                check_target(target, source)
 
 
 @contextmanager

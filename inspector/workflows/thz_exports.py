@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from inspector.core.arrays import Floats, finite_range
-from inspector.core.atomic import check_suffix, check_target
+from inspector.core.atomic import check_outputs, check_suffix
 from inspector.core.hdf5 import HDF5_SUFFIXES, check_replaceable
 from inspector.core.provenance import Provenance
 from inspector.core.tables import TABLE_SUFFIXES, Cell, Table, image_table, write_table
@@ -35,9 +35,9 @@ _DENT_COLUMNS = (
 
 def check_export(target: Path, suffixes: tuple[str, ...], source: Path) -> None:
     """Refuse a bad target before any long work is done for it."""
-    if check_suffix(target, suffixes) in HDF5_SUFFIXES:
+    check_outputs([(target, suffixes)], [source])
+    if target.suffix.lower() in HDF5_SUFFIXES:
         check_replaceable(target, MAPS_FORMAT, source)
-    check_target(target, source)
 
 
 def about_lines(about: Mapping[str, Any]) -> dict[str, str]:
