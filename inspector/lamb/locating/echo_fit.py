@@ -1,26 +1,30 @@
 """Learns a plate's wavenumber, damping and edges from one healthy measurement.
 
-The match has a false optimum every half wavelength in every edge. So the edges are first found loosely, with each
-echo free to take any phase, and only then tied to one law of reflection.
+The match has a false optimum every half wavelength in every edge, and near an edge the first echo overlaps the direct
+wave. So many wavenumbers are tried, each with its best edges, and the field is thinned as least squares refine it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from inspector.core.arrays import Floats, peaks
+from inspector.core.arrays import Floats, Ints, peaks
 from inspector.core.progress import Progress, portion, silent
 from inspector.lamb.baseband import Waves, Window, energy
-from inspector.lamb.locating.echo_match import DETAILED, FIRST_ECHOES, LOOSE, LOOSE_RAYS, PLAIN, Healthy
-from inspector.lamb.locating.echoes import EchoPlate, turn
+from inspector.lamb.locating.echo_match import DETAILED, PLAIN, Healthy
+from inspector.lamb.locating.echoes import EchoPlate, Edges, turn
 
-_GOOD_ENOUGH, _HOPELESS = 0.05, 0.55
-_MOST_PATHS, _MOST_SEARCHED_PATHS = 120, 36
-_PHASE_OVER_GROUP = (0.45, 1.1)
-"""From thin-plate bending to an extensional wave."""
-_SIDES = (-1, 1, -1, 1)
+_GOOD_ENOUGH, _HOPELESS = 0.06, 0.55
+_MOST_PATHS, _MOST_SEARCHED_PATHS = 120, 28
+_PHASE_OVER_GROUP = (0.45, 1.3)
+"""Phase speed over group speed, from thin-plate bending to an extensional wave near its knee."""
+_OUTWARD = np.array([-1, 1, -1, 1])
+_SEARCHED_BOUNCES = np.array([(across, up) for across in range(-2, 3) for up in range(-2, 3) if abs(across) + abs(up) <= 3])
+_ONE_BY_ONE, _IN_PAIRS = ((2,), (3,), (0,), (1,)), ((2, 3), (0, 1))
+_LAWS = ((0.9, 4.5, 1.2, 0), (0.85, np.pi, 0, 0), (0.85, 0, 0, 0))
+"""A free edge for bending waves, a simply supported one, and a free one for extension. Others lie near these."""
 
 
 def fit_plate(
@@ -28,13 +32,14 @@ def fit_plate(
 ) -> EchoPlate:
     """The best model that any of the group speeds leads to. Its `unexplained` says whether to trust it."""
     _, distinct = np.unique(np.sort(ends, axis=1), axis=0, return_index=True)
-    chosen = np.random.default_rng(0).permutation(distinct)[:_MOST_PATHS]
-    attempts = list(product(speeds_mm_s, _likely_turns(np.unique(ends))))
+    first, *others = speeds_mm_s
+    attempts = list(product([first, 0.93 * first, *others[:1]], _likely_turns(np.unique(ends))))
     found = []
     for number, (speed, angle) in enumerate(attempts):
+        chosen = np.random.default_rng(number).permutation(distinct)[:_MOST_PATHS]
         step = portion(progress, number / len(attempts), (number + 1) / len(attempts))
         found.append(_fit_near(Healthy(window, waves[chosen], ends[chosen].astype(np.complex64), speed), angle, step))
-        if found[-1].unexplained < 3 * _GOOD_ENOUGH:
+        if found[-1].unexplained < _GOOD_ENOUGH:
             break
     return _best(found)[0]
 
@@ -48,12 +53,25 @@ def _likely_turns(sensors: Waves) -> list[float]:
 
 
 def _best(plates: Sequence[EchoPlate], count: int = 1) -> list[EchoPlate]:
-    return sorted(plates, key=lambda plate: plate.unexplained)[:count]
+    """The best few that differ."""
+    kept: list[EchoPlate] = []
+    for plate in sorted(plates, key=lambda plate: plate.unexplained):
+        if len(kept) < count and not any(_is_alike(plate, other) for other in kept):
+            kept.append(plate)
+    return kept
+
+
+def _is_alike(first: EchoPlate, second: EchoPlate) -> bool:
+    edges_apart = np.abs(np.subtract(first.edges_mm, second.edges_mm)).max() / first.wavelength_mm
+    return edges_apart < 0.15 and abs(first.wavenumber[0] - second.wavenumber[0]) * first.reach_mm < 1
 
 
 def _fit_near(healthy: Healthy, turn_rad: float, progress: Progress) -> EchoPlate:
     few = slice(_MOST_SEARCHED_PATHS)
-    early = Healthy(healthy.window, healthy.all_waves[few], healthy.ends[few], healthy.speed_mm_s, 1.9, 50)
+    paths = len(healthy.ends[few])
+    # Few paths say little and cost little, so they are followed longer and searched more widely.
+    breadth = round(np.sqrt(_MOST_SEARCHED_PATHS / paths) * 2) / 2
+    early = Healthy(healthy.window, healthy.all_waves[few], healthy.ends[few], healthy.speed_mm_s, 1.3 + 0.55 * breadth, 50)
 
     def each(share: float, work: Callable[[EchoPlate], EchoPlate], plates: list[EchoPlate]) -> list[EchoPlate]:
         done = []
@@ -62,117 +80,112 @@ def _fit_near(healthy: Healthy, turn_rad: float, progress: Progress) -> EchoPlat
             done.append(work(plate))
         return done
 
-    plates = each(0, lambda plate: _find_edges(early, plate), _direct_waves(early, turn_rad))
-    plates = each(0.2, lambda plate: early.refine(plate, LOOSE, 4), _best(plates, 8))
-    for _ in range(2):
-        plates = each(0.4, lambda plate: early.refine(_find_edges(early, plate), LOOSE, 6), _best(plates, 4))
-    if _best(plates)[0].unexplained > _HOPELESS:
-        return _best(plates)[0]
-    tied: list[EchoPlate] = []
-    for loose in _best(plates, 4):
-        starts = _best([early.scored(plate) for plate in _tied(early, loose)], 5)
-        tied += each(
-            0.6, lambda plate: _hop(early, plate), _best(each(0.6, lambda plate: early.refine(plate, PLAIN, 5), starts))
-        )
-        if tied[-1].unexplained < _GOOD_ENOUGH:
+    def swept(plate: EchoPlate) -> EchoPlate:
+        return _sweep_edges(early, plate)
+
+    starts = _direct_waves(early, turn_rad, int(16 * breadth**2))
+    starts = [replace(plate, reflection=law) for plate in starts for law in _LAWS]
+    plates = each(0, swept, starts) + each(0.2, lambda plate: _sweep_edges(early, plate, _IN_PAIRS), starts)
+    for share, count in ((0.3, 12), (0.5, 6), (0.7, 3)):
+        plates = each(share, lambda plate: early.refine(swept(plate), PLAIN, 5), _best(plates, int(count * breadth)))
+        if not _GOOD_ENOUGH < _best(plates)[0].unexplained < _HOPELESS + 0.7 - share:
             break
-    progress(0.9, "Learning the plate's echoes")
-    best = _best(tied)[0]
-    whole = replace(healthy, speed_mm_s=healthy.window.omega / best.wavenumber[1])
+    best = _best(plates)[0]
+    if best.unexplained > _HOPELESS:
+        return best
+    (best,) = each(0.8, lambda plate: _hop(early, plate), [best])
+    whole = replace(healthy, speed_mm_s=healthy.window.omega / best.wavenumber[1], crossings=early.crossings + 0.6)
     return whole.refine(replace(best, reach_mm=whole.reach_mm), DETAILED, 10)
 
 
-def _direct_waves(healthy: Healthy, turn_rad: float) -> list[EchoPlate]:
+def _direct_waves(healthy: Healthy, turn_rad: float, count: int) -> list[EchoPlate]:
     """Plates with no edge in reach, at the wavenumbers where the direct waves agree best in phase."""
     direct, reach = np.abs(healthy.ends[:, 0] - healthy.ends[:, 1]), healthy.reach_mm
-    slopes = healthy.window.omega / healthy.speed_mm_s / np.array([0.9, 0.94, 0.98, 1.03, 1.08])
-    tried = np.arange(slopes[-1] / _PHASE_OVER_GROUP[1], slopes[0] / _PHASE_OVER_GROUP[0], 0.4 / direct.max())
+    slope = healthy.window.omega / (0.96 * healthy.speed_mm_s)
+    tried = np.arange(slope / _PHASE_OVER_GROUP[1], slope / _PHASE_OVER_GROUP[0], 0.4 / direct.max())
     far = _edge_places(healthy.ends * np.exp(-1j * turn_rad), np.array([0.6 * reach]))[:, 0]
-
-    def plate(wavenumber: float, slope: float) -> EchoPlate:
-        # Bending waves speed up with frequency; by the time that phase speed nears group speed, that has stopped.
-        bend = -slope / 2 * np.clip(0.5 - 1.6 * (slope / wavenumber - 0.5), 0, 0.5)
-        return EchoPlate((float(wavenumber), float(slope), float(bend)), tuple(far.tolist()), reach, turn_rad, 1.0)
-
-    def agreement(candidate: EchoPlate) -> float:
-        pulses = candidate.travel(direct, healthy.tones.detuning) @ healthy.tones.to_time
-        return abs(np.vdot(pulses, healthy.waves)) ** 2 / (energy(pulses).sum() + 1e-30)
-
-    scores = np.array([[agreement(plate(wavenumber, slope)) for slope in slopes] for wavenumber in tried])
-    return [plate(tried[peak], slopes[scores[peak].argmax()]) for peak in peaks(scores.max(axis=1))[:16]]
+    # Bending waves speed up with frequency; by the time that phase speed nears group speed, that has stopped.
+    bends = -slope / 2 * np.clip(0.5 - 1.6 * (slope / tried - 0.5), 0, 0.5)
+    fourfold = np.arange(-3, 4) * min(0.008, 1.2 / (np.median(tried) * direct.max()))
+    plates = [
+        EchoPlate((wavenumber, float(slope), bend, 0), tuple(far.tolist()), reach, turn_rad, 2.0)
+        for wavenumber, bend in zip(tried.tolist(), bends.tolist(), strict=True)
+    ]
+    pulses = np.array([plate.travel(direct, healthy.tones.detuning) for plate in plates]) @ healthy.tones.to_time
+    skew = direct * np.cos(4 * (np.angle(healthy.ends[:, 0] - healthy.ends[:, 1]) - turn_rad))
+    skewed = turn(tried[:, None, None] * fourfold[:, None] * skew)
+    scores = np.abs(skewed @ (pulses.conj() * healthy.waves).sum(axis=2)[..., None])[..., 0]
+    chosen: list[tuple[int, int]] = []
+    for place in [*(peak for peak in peaks(scores) if scores.flat[peak] > 0.6 * scores.max()), *np.argsort(-scores, None)]:
+        row, column = divmod(int(place), len(fourfold))
+        if len(chosen) < count and all(abs(row - one[0]) >= 4 or column != one[1] for one in chosen):
+            chosen.append((row, column))
+    return [replace(plates[row], anisotropy=(0, float(fourfold[column]))) for row, column in chosen]
 
 
 def _edge_places(ends: Waves, margins_mm: Floats) -> Floats:
     """(4, margins): each edge at each margin outside the sensors."""
-    bounds = (ends.real.min(), ends.real.max(), ends.imag.min(), ends.imag.max())
-    return np.array([bound + side * margins_mm for bound, side in zip(bounds, _SIDES, strict=True)])
+    bounds = np.array([ends.real.min(), ends.real.max(), ends.imag.min(), ends.imag.max()])
+    return bounds[:, None] + _OUTWARD[:, None] * margins_mm
 
 
-def _with_edge(plate: EchoPlate, edge: int, position: float) -> EchoPlate:
-    return replace(plate, edges_mm=(*plate.edges_mm[:edge], float(position), *plate.edges_mm[edge + 1 :]))
+def _sweep_edges(healthy: Healthy, plate: EchoPlate, groups: Sequence[tuple[int, ...]] = _ONE_BY_ONE) -> EchoPlate:
+    """Move each edge in turn to wherever the whole model matches best. Two in a group keep equal margins."""
+    along_mm = np.linspace(0, 1.2 * plate.reach_mm, 6 * len(healthy.tones.weight))
+    pulses = replace(plate, wavenumber=(0, *plate.wavenumber[1:])).travel(along_mm, healthy.tones.detuning)
+    pulses, (sources, ends) = pulses @ healthy.tones.to_time, healthy.ends.T
 
+    def rays(bounces: Ints, edges_mm: Edges) -> tuple[Ints, Waves]:
+        length_mm, amplitude, _ = plate.rays(sources, bounces[:, None, None], ends, edges_mm)
+        nearest = np.minimum(length_mm / np.float32(along_mm[1]) + 0.5, len(along_mm) - 1).astype(np.int32)
+        return nearest, amplitude * turn(np.float32(-plate.wavenumber[0]) * length_mm)
 
-def _edge_echoes(healthy: Healthy, plate: EchoPlate, edge: int) -> tuple[Floats, Waves]:
-    """Every place where an edge could be, a quarter wavelength apart, and the first echo that it would give."""
-    ends, wavelength = healthy.ends / plate.turning, plate.wavelength_mm
-    places = _edge_places(ends, np.arange(0.1 * wavelength, plate.reach_mm / 2, wavelength / 4))[edge]
-    across, along = (ends.imag, ends.real) if edge // 2 else (ends.real, ends.imag)
-    length_mm = np.hypot(2 * places[:, None] - across.sum(axis=1), along[:, 0] - along[:, 1])
-    amplitude = np.exp(-plate.damping_per_m / 1e3 * length_mm) / np.sqrt(length_mm) * (length_mm < plate.reach_mm)
-    return places, healthy.shapes(plate, length_mm, amplitude)
+    def waves(nearest: Ints, amplitude: Waves) -> Waves:
+        return (np.moveaxis(amplitude, 0, -1)[..., None, :] @ pulses[np.moveaxis(nearest, 0, -1)])[..., 0, :]
 
+    wavelength, edges, agreement = plate.wavelength_mm, list(plate.edges_mm), np.zeros(1)
+    margins = np.append(np.arange(0.1 * wavelength, 0.45 * plate.reach_mm, wavelength / 10), 0.6 * plate.reach_mm)
+    places = _edge_places(healthy.ends / plate.turning, margins).astype(np.float32)
+    for group in groups:
+        axis, outward = group[0] // 2, _OUTWARD[list(group)]
 
-def _find_edges(healthy: Healthy, plate: EchoPlate) -> EchoPlate:
-    """Move each edge in turn to where its first echo explains most of what the other rays leave."""
-    wanted, rays = healthy.waves.ravel(), np.concatenate([LOOSE_RAYS, FIRST_ECHOES])
-    for edge in (2, 3, 0, 1):
-        axis = edge // 2
-        apart = (rays[:, axis] * _SIDES[edge] <= 0) & (np.abs(rays[:, axis]) < 2)
-        others = healthy.loose_shapes(plate)[apart]
-        others = np.linalg.qr(others[energy(others) > 1e-6 * energy(others).max()].T)[0]
-        places, echoes = _edge_echoes(healthy, plate, edge)
-        left = wanted - others @ (wanted @ others.conj())
-        new = 1.02 * energy(echoes) - energy(echoes @ others.conj())
-        plate = _with_edge(plate, edge, places[np.argmax(np.abs(echoes @ left.conj()) ** 2 / (new + 1e-30))])
-    return replace(plate, unexplained=float(energy(healthy.loose_misfit(plate)[0]).mean()))
+        def placed(tried: Ints, group: tuple[int, ...] = group) -> list[Floats | float]:
+            return [np.append(places[edge, tried], np.float32(at))[:, None] if edge in group else at for edge, at in enumerate(edges)]
 
-
-def _tied(healthy: Healthy, loose: EchoPlate) -> Iterator[EchoPlate]:
-    """Plates near a loose fit, with each edge nudged until its echo has the phase that one law gives them all."""
-    direct = np.abs(healthy.ends[:, 0] - healthy.ends[:, 1])
-    most = min(0.5 / (direct.std() + 1e-9), 0.06 * loose.wavenumber[0])
-    for shift in (
-        np.linspace(-most, most, 2 * int(most * loose.reach_mm / 1.2) + 1) if most * loose.reach_mm > 1.2 else [0]
-    ):
-        plate = replace(loose, wavenumber=(loose.wavenumber[0] + float(shift), *loose.wavenumber[1:]))
-        amplitudes = healthy.loose_misfit(plate)[1]
-        heading = plate.rays(healthy.ends[:, 0], FIRST_ECHOES[:, None], healthy.ends[:, 1]).heading
-        sines = np.median(np.concatenate([heading[:2].imag, heading[2:].real]) ** 2, axis=1)
-        echoes = (amplitudes[1:5] + sines * amplitudes[-4:]) * amplitudes[0].conj()
-        for phase, tilt in product(np.linspace(0, 2 * np.pi, 6, endpoint=False), (0, 1.2)):
-            late = np.angle(turn(phase + tilt * sines) * echoes.conj())
-            moved = plate.edges_mm + _SIDES * late / (2 * plate.wavenumber[0] * np.sqrt(1 - sines + 0.01))
-            yield replace(plate, edges_mm=tuple(moved.tolist()), reflection=(0.9, float(phase), tilt, 0))
+        own = _SEARCHED_BOUNCES[:, axis]
+        moves = np.isin(own, outward) | (np.abs(own) > 1)
+        fixed = waves(*rays(_SEARCHED_BOUNCES[~moves], edges))[0]
+        # First echoes alone pick the few places that are worth working out in full.
+        scale = 1 / np.sqrt(energy(fixed) + 1e-3 * energy(fixed).max())[:, None]
+        source = (healthy.waves * (scale * fixed).conj()).sum() / len(fixed)
+        matched = ((healthy.waves - source * scale * fixed).conj() * source * scale).astype(np.complex64) @ pulses.T
+        nearest, amplitude = rays(np.outer(outward, np.arange(2) == axis), placed(np.arange(len(margins))))
+        promise = (matched.take(nearest + len(along_mm) * np.arange(len(ends))) * amplitude).real.sum(axis=(0, 2))
+        likely = placed(np.array([*peaks(promise[:-1])[:12], -1]))
+        whole = fixed + waves(*rays(_SEARCHED_BOUNCES[moves], likely))
+        agreement = np.abs(((whole * healthy.waves.conj()).sum(axis=2) / np.sqrt(energy(whole) + 1e-30)).mean(axis=1))
+        for edge in group:
+            edges[edge] = float(np.ravel(likely[edge])[agreement.argmax()])
+    return replace(plate, edges_mm=tuple(edges), unexplained=float(1 - agreement.max() ** 2))
 
 
 def _hop(healthy: Healthy, plate: EchoPlate) -> EchoPlate:
-    """Escape false optima: move edges by half wavelengths, alone or together with the reflection's phase."""
+    """Escape the false optima that no one edge can leave: nudge one thing, and let the edges settle round it."""
     for _ in range(4):
-        half, hops = plate.wavelength_mm / 2, []
-        for outward in (-1, 1):
-            for edges in ((0,), (1,), (2,), (3,), (0, 1), (2, 3), (0, 1, 2, 3)):
-                moved = plate.edges_mm + 1.05 * outward * half * np.isin(range(4), edges) * _SIDES
-                hops.append(replace(plate, edges_mm=tuple(moved.tolist())))
-            magnitude, phase, *tilt = plate.reflection
-            moved = plate.edges_mm + outward * half / 2 * np.array(_SIDES)
-            hops.append(replace(plate, edges_mm=tuple(moved.tolist()), reflection=(magnitude, phase + np.pi, *tilt)))
-        for edge in range(4) if plate.unexplained > _GOOD_ENOUGH else ():
-            places, echoes = _edge_echoes(healthy, plate, edge)
-            left = healthy.misfit(_with_edge(plate, edge, places[-1]))[0]
-            for peak in peaks(np.abs(echoes @ left.ravel().conj()) ** 2 / (energy(echoes) + 1e-30))[:3]:
-                hops += [_with_edge(plate, edge, places[peak] + step * half / 4) for step in range(-4, 5)]
-        hopped = _best([healthy.refine(one, PLAIN, 4) for one in _best([healthy.scored(one) for one in hops], 4)])[0]
-        if hopped.unexplained > 0.97 * plate.unexplained:
+        if plate.unexplained < _GOOD_ENOUGH:
             break
-        plate = hopped
+        (wavenumber, *rest), (twofold, fourfold), hops = plate.wavenumber, plate.anisotropy, []
+        for law, way in product(_LAWS, (-1, 0, 1)):
+            fresh, nudge = replace(plate, reflection=law), way * 2 / plate.reach_mm
+            hops.append(replace(fresh, wavenumber=(wavenumber + nudge, *rest), anisotropy=(0, fourfold)))
+            hops.append(replace(fresh, anisotropy=(twofold, fourfold + nudge / wavenumber)))
+        hops = [_sweep_edges(healthy, hop, 2 * _ONE_BY_ONE[::way]) for hop in hops for way in (1, -1)]
+        for edge, way in product(range(4), (-1, 1)):
+            moved = plate.edges_mm + way * plate.wavelength_mm / 2 * (np.arange(4) == edge)
+            others = [group for group in _ONE_BY_ONE if group != (edge,)]
+            hops.append(_sweep_edges(healthy, replace(plate, edges_mm=tuple(moved.tolist())), others))
+        (best,) = _best([healthy.refine(hop, PLAIN, 5) for hop in _best(hops, 8)])
+        if best.unexplained > 0.95 * plate.unexplained:
+            break
+        plate = best
     return plate

@@ -10,10 +10,7 @@ from inspector.core.arrays import Floats, Ints
 from inspector.lamb.baseband import Waves, Window, energy
 from inspector.lamb.locating.echoes import EchoPlate, Tones
 
-FIRST_ECHOES = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
-"""The bounces off the left, right, bottom and top edge."""
-LOOSE_RAYS = np.array([(0, 0), *FIRST_ECHOES, (-1, -1), (-1, 1), (1, -1), (1, 1), (-2, 0), (2, 0), (0, -2), (0, 2)])
-LOOSE, PLAIN, DETAILED = 8, 11, 15
+PLAIN, DETAILED = 12, 16
 """How many of a plate's numbers each stage may change."""
 _COLOURS = 3
 
@@ -45,13 +42,10 @@ class Healthy:
         return Tones.until(self.window, self.last_s, 1.45 * self.last_s + self.window.burst_s)
 
     @cached_property
-    def scale(self) -> Floats:
-        """(paths, 1): what gives each path an energy of one."""
-        return 1 / np.sqrt(energy(self.tones.faded(self.all_waves, self.window)) + 1e-300)[:, None]
-
-    @cached_property
     def waves(self) -> Waves:
-        return (self.tones.faded(self.all_waves, self.window) * self.scale).astype(np.complex64)
+        """Each path with an energy of one."""
+        faded = self.tones.faded(self.all_waves, self.window)
+        return (faded / np.sqrt(energy(faded) + 1e-200)[:, None]).astype(np.complex64)
 
     def spectra(self, plate: EchoPlate, rays: tuple[Ints, Ints] | None = None) -> Waves:
         owners, bounces = rays or plate.within_reach(*self.ends.T, plate.reach_mm)
@@ -73,54 +67,32 @@ class Healthy:
         left, source = self.misfit(plate)
         return replace(plate, source=tuple(source.tolist()), unexplained=float(energy(left).mean()))
 
-    def shapes(self, plate: EchoPlate, length_mm: Floats, amplitude: Waves) -> Waves:
-        """The waves of single rays (…, paths), each as one row over all paths and times."""
-        weighted = (amplitude * (self.scale / self.scale.mean())[:, 0]).astype(np.complex64)[..., None]
-        spectra = (weighted * plate.travel(length_mm, self.tones.detuning)).reshape(-1, len(self.tones.detuning))
-        return (spectra @ self.tones.to_time).reshape(*length_mm.shape[:-1], -1)
-
-    def loose_shapes(self, plate: EchoPlate) -> Waves:
-        """A row for each of `LOOSE_RAYS`, then one for how each first echo varies with incidence."""
-        plain = replace(plate, reflection=(1, 0, 0, 0))
-        length_mm, amplitude, heading = plain.rays(self.ends[:, 0], LOOSE_RAYS[:, None], self.ends[:, 1])
-        shapes = self.shapes(plate, length_mm, amplitude)
-        sines = np.concatenate([heading[1:3].imag, heading[3:5].real]) ** 2
-        return np.concatenate([shapes, shapes[1:5] * np.repeat(sines, len(self.tones.weight), axis=1)])
-
-    def loose_misfit(self, plate: EchoPlate) -> tuple[Waves, Waves]:
-        """What is left when every echo takes the phase that suits it, and the echoes' amplitudes."""
-        shapes = self.loose_shapes(plate)
-        amplitudes = _best_mix(shapes, self.waves.ravel())
-        return self.waves - (amplitudes @ shapes).reshape(self.waves.shape), amplitudes
-
     def refine(self, plate: EchoPlate, free: int, steps: int) -> EchoPlate:
         rays = plate.within_reach(*self.ends.T, plate.reach_mm)
         fine, slope, edge = 0.3 / plate.reach_mm, plate.wavenumber[1], plate.wavelength_mm / 30
+        constant, _, bend, twist = plate.wavenumber
         start, scale = np.array(
             [
-                *zip(plate.wavenumber, (fine, 0.01 * slope, 0.05 * slope), strict=True),
+                *((constant, fine), (slope, 0.01 * slope), (bend, 0.05 * slope)),
                 *((position, edge) for position in plate.edges_mm),
                 (plate.damping_per_m, 0.3),
-                *zip(plate.reflection, (0.05, 0.2, 0.3, 0.2), strict=True),
-                *((term, fine / plate.wavenumber[0]) for term in plate.anisotropy),
-                (plate.turn_rad, 0.001),
+                *((term, fine / constant) for term in plate.anisotropy),
+                *zip(plate.reflection, (0.02, 0.15, 0.1, 0.1), strict=True),
+                *((plate.turn_rad, 0.001), (twist, 0.1 * slope)),
             ]
         ).T
 
         def built(moves: Floats) -> EchoPlate:
             new = (start + scale * np.pad(moves, (0, len(start) - free))).tolist()
-            shape, edges, reflection, anisotropy = (tuple(new[a:b]) for a, b in ((0, 3), (3, 7), (8, 12), (12, 14)))
-            return EchoPlate(shape, edges, plate.reach_mm, new[14], min(max(new[7], 0), 100), reflection, anisotropy)
+            damping, reflection = min(max(new[7], 0), 100), (min(new[10], 1.1), *new[11:14])
+            return EchoPlate((*new[:3], new[15]), tuple(new[3:7]), plate.reach_mm, new[14], damping, reflection, tuple(new[8:10]))
 
         def errors(moves: Floats) -> Floats:
-            left = (self.loose_misfit(built(moves)) if free == LOOSE else self.misfit(built(moves), rays))[0]
+            left = self.misfit(built(moves), rays)[0]
             # The faint pull to the start holds what the signals say nothing about, such as an edge out of reach.
-            return np.concatenate([left.real.ravel(), left.imag.ravel(), 0.004 * moves])
+            return np.concatenate([left.real.ravel(), left.imag.ravel(), 0.006 * moves])
 
-        moves, left = _least_squares(errors, free, steps)
-        if free == LOOSE:
-            return replace(built(moves), unexplained=left / len(self.ends))
-        return self.scored(built(moves))
+        return self.scored(built(_least_squares(errors, free, steps)))
 
 
 def _best_mix(shapes: Waves, wanted: Waves) -> Waves:
@@ -130,7 +102,7 @@ def _best_mix(shapes: Waves, wanted: Waves) -> Waves:
     return np.linalg.solve(gram + np.diag(ridge), conjugate @ wanted)
 
 
-def _least_squares(errors: Callable[[Floats], Floats], count: int, steps: int) -> tuple[Floats, float]:
+def _least_squares(errors: Callable[[Floats], Floats], count: int, steps: int) -> Floats:
     """Levenberg–Marquardt from zero. SciPy's takes differences too small for single precision."""
     moves, caution = np.zeros(count), 1e-2
     left = errors(moves)
@@ -145,4 +117,4 @@ def _least_squares(errors: Callable[[Floats], Floats], count: int, steps: int) -
             caution *= 8
         if left @ left > 0.99 * before:
             break
-    return moves, float(left @ left)
+    return moves

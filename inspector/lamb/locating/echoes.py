@@ -1,5 +1,6 @@
 """One wave mode on a rectangular plate, with every edge echo as a mirror image of its source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ _BOUNCES = np.array(
 )
 TONE_SPAN = 1.6
 """Tones are modelled to this many times 1/burst either side of the burst frequency."""
+
+
+Edges = Sequence[Floats | float]
+"""In place of a plate's own. An array tries many at once."""
 
 
 class Rays(NamedTuple):
@@ -63,15 +68,15 @@ class EchoPlate:
     def turning(self) -> complex:
         return complex(np.exp(1j * self.turn_rad))
 
-    def images(self, sources: Waves, bounces: Ints) -> Waves:
+    def images(self, sources: Waves, bounces: Ints, edges_mm: Edges | None = None) -> Waves:
         """Where `sources` appear after `bounces` (…, 2) off the side edges and the others, in the plate's axes."""
 
-        def unfolded(values: Floats, count: Ints, low: float, high: float) -> Floats:
-            return np.where(count % 2, low + high - values, values) + count * (high - low)
+        def unfolded(values: Floats, count: Ints, low: Floats | float, high: Floats | float) -> Floats:
+            return np.where(count % 2, low + high - values, values) + count.astype(values.dtype) * (high - low)
 
-        own = sources / self.turning
-        across = unfolded(own.real, bounces[..., 0], *self.edges_mm[:2])
-        return across + 1j * unfolded(own.imag, bounces[..., 1], *self.edges_mm[2:])
+        own, edges_mm = sources / self.turning, edges_mm or self.edges_mm
+        across = unfolded(own.real, bounces[..., 0], *edges_mm[:2])
+        return across + 1j * unfolded(own.imag, bounces[..., 1], *edges_mm[2:])
 
     def within_reach(self, sources: Waves, ends: Waves, reach_mm: Floats | float) -> tuple[Ints, Ints]:
         """For the rays from each source to its end that are short enough: whose they are, and their bounces."""
@@ -79,8 +84,8 @@ class EchoPlate:
         owners, kinds = np.nonzero((lengths <= np.reshape(reach_mm, (-1, 1))) | ~_BOUNCES.any(axis=1))
         return owners, _BOUNCES[kinds]
 
-    def rays(self, sources: Waves, bounces: Ints, ends: Waves) -> Rays:
-        offset = (self.images(sources, bounces) - ends / self.turning).astype(ends.dtype)
+    def rays(self, sources: Waves, bounces: Ints, ends: Waves, edges_mm: Edges | None = None) -> Rays:
+        offset = (self.images(sources, bounces, edges_mm) - ends / self.turning).astype(ends.dtype)
         length = np.maximum(np.abs(offset), self.wavelength_mm / 8)
         heading = offset / length
         sideways, counts = heading.imag**2, np.abs(bounces).astype(length.dtype)
@@ -97,8 +102,8 @@ class EchoPlate:
 
     def travel(self, length_mm: Floats, detuning: Floats) -> Waves:
         """The phase turn over each length, with the tones along a new last axis."""
-        constant, slope, bend = self.wavenumber
-        wavenumbers = (constant + detuning * (slope + detuning * bend)).astype(np.float32)
+        constant, slope, bend, twist = self.wavenumber
+        wavenumbers = (constant + detuning * (slope + detuning * (bend + detuning * twist))).astype(np.float32)
         return turn(length_mm.astype(np.float32)[..., None] * -wavenumbers)
 
 
