@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,6 +33,15 @@ class Table:
             ["–" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row]
             for row in (self.header, *self.rows)
         ]
+
+
+def about_lines(about: Mapping[str, object]) -> dict[str, str]:
+    """For `Table.about`. What is None is left out."""
+    return {
+        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for name, value in about.items()
+        if value is not None
+    }
 
 
 def image_table(

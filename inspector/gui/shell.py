@@ -49,15 +49,17 @@ class Shell(QObject):
         work: Callable[[dict[str, str], Progress], Result],
         done: Callable[[Result], object],
         answers: Mapping[str, str] | None = None,
+        check: Callable[[dict[str, str]], object] = dict,
     ) -> None:
-        """A background job that is run again with each answer that it needs."""
+        """A background job that is run again with each answer that it needs. `check` may refuse one in its dialog."""
         given = dict(answers or {})
+        check(given)
 
         def ask(error: Exception) -> bool:
             if isinstance(error, NeedsAnswer):
                 key = error.question.key
                 QuestionDialog(
-                    self.window, error, lambda text: self.run_asking(title, work, done, given | {key: text})
+                    self.window, error, lambda text: self.run_asking(title, work, done, given | {key: text}, check)
                 ).open()
             return isinstance(error, NeedsAnswer)
 

@@ -1,6 +1,5 @@
 """Saving THz results. The ending of the target's name picks the format."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +11,7 @@ from inspector.core.arrays import Floats, finite_range
 from inspector.core.atomic import check_outputs, check_suffix
 from inspector.core.hdf5 import HDF5_SUFFIXES, check_replaceable
 from inspector.core.provenance import Provenance
-from inspector.core.tables import TABLE_SUFFIXES, Cell, Table, image_table, write_table
+from inspector.core.tables import TABLE_SUFFIXES, Cell, Table, about_lines, image_table, write_table
 from inspector.report.map_figure import write_map_png
 from inspector.thz.analysis import Analysis
 from inspector.thz.assessment import Assessment, describe_dent
@@ -38,14 +37,6 @@ def check_export(target: Path, suffixes: tuple[str, ...], source: Path) -> None:
     check_outputs([(target, suffixes)], [source])
     if target.suffix.lower() in HDF5_SUFFIXES:
         check_replaceable(target, MAPS_FORMAT, source)
-
-
-def about_lines(about: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for name, value in about.items()
-        if name != "dents" and value is not None
-    }
 
 
 def export_depth(assessment: Assessment, limits: Limits, target: Path) -> None:
@@ -87,7 +78,7 @@ def _export_map(
         write_map_png(target, scan, image, f"{caption} {origin}".strip(), levels, dents)
     elif suffix == ".csv":
         corner = f"{image.title} ({image.unit}); y (mm) down; x (mm) across"
-        table = image_table(image.values, scan.grid.x_mm, scan.grid.y_mm, corner, about_lines(about))
+        table = image_table(image.values, scan.grid.x_mm, scan.grid.y_mm, corner, about_lines({**about, "dents": None}))
         write_table(table, target, scan.source)
     else:
         write_maps(target, scan, maps, about)
@@ -99,7 +90,7 @@ def dent_table(assessment: Assessment, limits: Limits) -> Table:
 
     described = (describe_dent(dent, limits) for dent in assessment.dents)
     rows = [[number, *(cell(dent[key]) for key in _DENT_COLUMNS)] for number, dent in enumerate(described, 1)]
-    return Table(["dent", *_DENT_COLUMNS], rows, about_lines(assessment.summary(limits)))
+    return Table(["dent", *_DENT_COLUMNS], rows, about_lines(assessment.summary(limits) | {"dents": None}))
 
 
 def point_table(analysis: Analysis, points: Sequence[Point]) -> Table:

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu
 
 from inspector.core.progress import Progress
-from inspector.core.tables import TABLE_SUFFIXES, write_table
+from inspector.core.tables import TABLE_SUFFIXES, about_lines, write_table
 from inspector.gui.shell import Shell
 from inspector.gui.thz.session import Session
 from inspector.gui.widgets.exporting import Origin
@@ -22,7 +22,7 @@ def origin_of(session: Session) -> Origin:
     if session.network.learned and session.layer in ("network", "difference"):
         provenance = replace(provenance, model_id=session.network.learned.card.id)
     caption = "Simulated: " * session.scan.simulated + session.scan.name
-    return Origin(session.opened.path, caption, thz_exports.about_lines(asdict(provenance)))
+    return Origin(session.opened.path, caption, about_lines(asdict(provenance)))
 
 
 def fill_export_menu(menu: QMenu, session: Session, shell: Shell) -> None:

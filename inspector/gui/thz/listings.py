@@ -2,11 +2,9 @@
 
 from inspector.gui.thz import wording
 from inspector.gui.thz.session import Session
-from inspector.gui.widgets.tables import TextTable
+from inspector.gui.widgets.tables import FactTable, TextTable
 from inspector.thz.features import FEATURES
 from inspector.thz.limits import judge
-
-_MOST_METADATA_ROWS = 500
 
 
 class PinListing(TextTable):
@@ -62,11 +60,10 @@ class DentListing(TextTable):
         self.show_rows(["#", *lengths, "Area\n(mm²)", "Width/\ndepth", "Spacing\n(mm)", "Limits", "Remarks"], rows)
 
 
-class FileListing(TextTable):
+class FileListing(FactTable):
     def __init__(self, session: Session) -> None:
-        super().__init__("File")
+        super().__init__()
         self._session = session
-        self.horizontalHeader().setMaximumSectionSize(1000)
         session.analysed.connect(self._list)
 
     def _list(self) -> None:
@@ -76,12 +73,4 @@ class FileListing(TextTable):
             names = ("backlash_mm", "row_drift_mm", "roughness_mm")
             facts |= {f"{name}, as measured": getattr(depth, name) for name in names}
             facts |= {f"unmeasured: {why}": f"{share:.2%}" for why, share in depth.unmeasured_because.items()}
-        rows = [[name.replace("_", " "), _text(value)] for name, value in facts.items() if _text(value)]
-        rows += [[name, text[:2000]] for name, text in list(analysis.scan.metadata.items())[:_MOST_METADATA_ROWS]]
-        self.show_rows(["Item", "Value"], rows)
-
-
-def _text(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return (" to " if isinstance(value, list) else "; ").join(map(_text, value))
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+        self.show_facts(facts, analysis.scan.metadata)

@@ -7,11 +7,9 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from inspector.gui.thz.session import Session
 from inspector.gui.widgets.exporting import Exporter
-from inspector.gui.widgets.plots import Curve, CurvePlot
+from inspector.gui.widgets.plots import HANDLE, HOVERED, Curve, CurvePlot, draggable_span, shaded_span
 from inspector.thz.settings import GATED_KINDS, SPECTRAL_KINDS
 from inspector.thz.spectra import WATER_LINES_THZ
-
-_HANDLE, _HOVERED = pg.mkPen((230, 159, 0), width=2), pg.mkPen((230, 159, 0), width=4)
 
 
 class TracesPanel(QWidget):
@@ -28,16 +26,14 @@ class TracesPanel(QWidget):
         for plot, stretch in ((self.trace, 6), (self.spectrum, 5), (self.absorbance, 5)):
             layout.addWidget(plot, stretch)
 
-        self.gate = pg.LinearRegionItem(
-            brush=(230, 159, 0, 28), hoverBrush=(230, 159, 0, 50), pen=_HANDLE, hoverPen=_HOVERED
-        )
+        self.gate = draggable_span()
         self.gate.sigRegionChanged.connect(self._drag_gate)
         self.time_line, self.frequency_line = (
-            pg.InfiniteLine(movable=True, pen=_HANDLE, hoverPen=_HOVERED) for _ in "tf"
+            pg.InfiniteLine(movable=True, pen=HANDLE, hoverPen=HOVERED) for _ in "tf"
         )
         self.time_line.sigDragged.connect(lambda line: session.set_image(time_ps=line.value() - self._zero_ps()))
         self.frequency_line.sigDragged.connect(lambda line: session.set_image(frequency_thz=line.value()))
-        self._band = pg.LinearRegionItem(movable=False, brush=(128, 128, 128, 30), pen=pg.mkPen(None))
+        self._band = shaded_span()
         for plot, items in (
             (self.trace, (self.gate, self.time_line)),
             (self.spectrum, (self._band, self.frequency_line)),

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QSplitter, QTabWidget, QToolButton
+from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from inspector.gui.thz.answer import AnswerPanel
 from inspector.gui.thz.controls import ControlPanel
@@ -15,7 +15,7 @@ from inspector.gui.thz.session import Session
 from inspector.gui.thz.surface import SurfacePage
 from inspector.gui.thz.traces import TracesPanel
 from inspector.gui.thz.workspace import ThzWorkspace
-from inspector.gui.widgets.basics import row
+from inspector.gui.widgets.basics import menu_button, row
 from inspector.gui.widgets.exporting import Exporter
 
 
@@ -32,10 +32,7 @@ class ThzView(QSplitter):
         self.centre = QTabWidget()
         self.centre.addTab(self.maps, "Maps")
         self.centre.addTab(self.surface, "3D surface")
-        export = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        export.setText("Export ")
-        export.setMenu(workspace.export_menu)
-        self.centre.setCornerWidget(row(self.maps.options, export))
+        self.centre.setCornerWidget(row(self.maps.options, menu_button("Export", workspace.export_menu)))
         self.centre.currentChanged.connect(lambda index: self.maps.show_contours.setEnabled(index == 0))
 
         self.traces = TracesPanel(session, exporter)

@@ -32,8 +32,17 @@ class Banner(QFrame):
     def show_problem(self, text: str) -> None:
         """It stays, beside earlier ones, until dismissed."""
         text = text[:_MOST_CHARACTERS]
-        self._fade.stop()
         self._problems = [*(other for other in self._problems if other != text), text]
+        self._list_problems()
+
+    def withdraw(self, text: str) -> None:
+        """Take down a problem that no longer holds."""
+        if text[:_MOST_CHARACTERS] in self._problems:
+            self._problems.remove(text[:_MOST_CHARACTERS])
+            self._list_problems() if self._problems else self.dismiss()
+
+    def _list_problems(self) -> None:
+        self._fade.stop()
         hidden = len(self._problems) - _MOST_PROBLEMS
         lines = [f"{hidden} earlier problems are in the log."] * (hidden > 0) + self._problems[-_MOST_PROBLEMS:]
         self._show("Problem", "\n".join(lines), colours().bad)

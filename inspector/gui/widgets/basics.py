@@ -14,8 +14,10 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QScrollArea,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -42,6 +44,13 @@ def button(text: str, clicked: Callable[[], object], tip: str = "") -> QPushButt
     made = QPushButton(text)
     made.setToolTip(tip)
     made.clicked.connect(lambda: clicked())
+    return made
+
+
+def menu_button(text: str, menu: QMenu) -> QToolButton:
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setText(f"{text} ")
+    made.setMenu(menu)
     return made
 
 

@@ -2,12 +2,13 @@
 
 import html
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent, MouseDragEvent
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QKeyEvent, QPainter
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from inspector.core.arrays import Floats, shrink_keeping_extremes
@@ -41,20 +42,25 @@ class _MarkingView(pg.ViewBox):
 class _Hatching(pg.GraphicsObject):
     def __init__(self) -> None:
         super().__init__()
-        self._area = QRectF()
+        self._area = QPainterPath()
+        self.colour: QColor | None = None
 
-    def cover(self, area: QRectF) -> None:
+    def cover(self, extent: Extent | None, but: Iterable[Extent] = ()) -> None:
         self.prepareGeometryChange()
-        self._area = area
+        self._area = QPainterPath()
+        for left, right, bottom, top in (extent, *but) if extent else ():
+            self._area.addRect(left, bottom, right - left, top - bottom)
+        self.update()
 
     def boundingRect(self) -> QRectF:
-        return self._area
+        return self._area.boundingRect()
 
     def paint(self, painter: QPainter, _option: object, _widget: QWidget | None = None) -> None:
         # In screen pixels, so that the pattern keeps its size at any zoom.
-        area = painter.transform().mapRect(self._area).adjusted(1, 1, -1, -1)
+        area = painter.transform().map(self._area)
         painter.resetTransform()
-        painter.fillRect(area, QBrush(QColor(colours().faint), Qt.BrushStyle.BDiagPattern))
+        painter.setClipRect(area.boundingRect().adjusted(1, 1, -1, -1), Qt.ClipOperation.IntersectClip)
+        painter.fillPath(area, QBrush(self.colour or QColor(colours().faint), Qt.BrushStyle.BDiagPattern))
 
 
 class MapView(Plot):
@@ -72,9 +78,9 @@ class MapView(Plot):
         self._home: Extent | None = None
         self._is_home = True
         self._factors = (0, 0)
-        self._hatching = _Hatching()
+        self.hatching = _Hatching()
         self.image = pg.ImageItem(axisOrder="row-major")
-        self.addItem(self._hatching, ignoreBounds=True)
+        self.addItem(self.hatching, ignoreBounds=True)
         self.addItem(self.image)
         self.bar = pg.ColorBarItem(colorMap=pg.colormap.get(colour_map), width=10, interactive=False)
         self.bar.setImageItem(self.image, insert_in=self.plotItem)
@@ -97,7 +103,8 @@ class MapView(Plot):
         self.values, self.extent, self.unit, self._factors = values, extent, unit, (0, 0)
         self.message.hide()
         self.plotItem.show()
-        self._hatching.cover(QRectF(QPointF(extent[0], extent[2]), QPointF(extent[1], extent[3])))
+        self.bar.show()
+        self.hatching.cover(extent)
         self._draw()
         self.bar.setLevels(levels)
         self.bar.axis.setLabel(html.escape(unit))
@@ -108,6 +115,12 @@ class MapView(Plot):
         self.plotItem.hide()
         self.message.setText(text)
         self.message.show()
+
+    def show_bare_axes(self) -> None:
+        self.show_message("")
+        self.message.hide()
+        self.bar.hide()
+        self.plotItem.show()
 
     def look_at(self, extent: Extent) -> None:
         """Show this area, also after a resize, until the user zooms or pans."""
@@ -163,7 +176,7 @@ class MapView(Plot):
             )
 
     def _click(self, event: MouseClickEvent) -> None:
-        is_on_map = self.values is not None and self.view.sceneBoundingRect().contains(event.scenePos())
+        is_on_map = self.plotItem.isVisible() and self.view.sceneBoundingRect().contains(event.scenePos())
         if event.button() == Qt.MouseButton.LeftButton and is_on_map:
             held = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
             self.clicked.emit(self.view.mapSceneToView(event.scenePos()), bool(held))

@@ -1,6 +1,7 @@
 """Plots that follow the theme and export their picture and their numbers."""
 
 import html
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -18,6 +19,15 @@ from inspector.gui.widgets.basics import label, tooltip
 from inspector.gui.widgets.exporting import Exporter
 
 _TITLE_PX = 20
+HANDLE, HOVERED = pg.mkPen((230, 159, 0), width=2), pg.mkPen((230, 159, 0), width=4)
+
+
+def draggable_span() -> pg.LinearRegionItem:
+    return pg.LinearRegionItem(brush=(230, 159, 0, 28), hoverBrush=(230, 159, 0, 50), pen=HANDLE, hoverPen=HOVERED)
+
+
+def shaded_span() -> pg.LinearRegionItem:
+    return pg.LinearRegionItem(movable=False, brush=(128, 128, 128, 30), pen=pg.mkPen(None))
 
 
 class Plot(pg.PlotWidget):
@@ -123,6 +133,8 @@ class Curve:
     dashed: bool = False
     dot_px: int = 0
     """Above 0, dots of this size take the place of a line."""
+    is_backdrop: bool = False
+    """Drawn in pale grey, as context for the others."""
 
 
 def series_colour(series: int | None) -> str:
@@ -131,7 +143,8 @@ def series_colour(series: int | None) -> str:
 
 
 class CurvePlot(Plot):
-    def __init__(self, name: str, exporter: Exporter, *, legend: bool = True) -> None:
+    def __init__(self, name: str, exporter: Exporter, *, legend: bool = True, legend_rows: int = 6) -> None:
+        self._legend_rows = legend_rows
         self.curves: Sequence[Curve] = ()
         self._items: list[pg.PlotDataItem] = []
         self._legend: pg.LegendItem | None = None
@@ -153,7 +166,7 @@ class CurvePlot(Plot):
         while len(self._items) < len(curves):
             self._items.append(self.plot())
         for item, curve in zip(self._items, curves, strict=True):
-            colour = series_colour(curve.series)
+            colour = colours().line if curve.is_backdrop else series_colour(curve.series)
             x, y = (curve.x, curve.y) if np.isfinite(curve.y).any() else (np.empty(0), np.empty(0))
             if curve.dot_px:
                 item.setData(x, y, pen=None, symbol="o", symbolSize=curve.dot_px, symbolBrush=colour, symbolPen=None)
@@ -165,7 +178,7 @@ class CurvePlot(Plot):
             self._named = names
             self._legend.clear()
             self._legend.setLabelTextColor(colours().text)
-            self._legend.setColumnCount(1 + (len(names) > 6))
+            self._legend.setColumnCount(max(1, math.ceil(len(names) / self._legend_rows)))
             for item, name in zip(self._items, names, strict=False):
                 self._legend.addItem(item, html.escape(name))
 

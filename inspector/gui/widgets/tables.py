@@ -1,11 +1,13 @@
 """A read-only table of text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from inspector.gui.widgets.basics import tooltip
+
+_MOST_METADATA_ROWS = 500
 
 
 class TextTable(QTableWidget):
@@ -43,3 +45,22 @@ class TextTable(QTableWidget):
         if item is None:
             raise IndexError(f"The table has no cell ({row}, {column}).")
         return item
+
+
+class FactTable(TextTable):
+    """What is known of a file, and then what its vendor wrote into it."""
+
+    def __init__(self) -> None:
+        super().__init__("File")
+        self.horizontalHeader().setMaximumSectionSize(1000)
+
+    def show_facts(self, facts: Mapping[str, object], metadata: Mapping[str, str]) -> None:
+        rows = [[name.replace("_", " "), _text(value)] for name, value in facts.items() if _text(value)]
+        lines = [[name, line[:2000]] for name, text in metadata.items() for line in text.splitlines()]
+        self.show_rows(["Item", "Value"], rows + lines[:_MOST_METADATA_ROWS])
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return (" to " if isinstance(value, list) else "; ").join(map(_text, value))
+    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
