@@ -2,6 +2,7 @@ import csv
 import hashlib
 import subprocess
 import sys
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 from matplotlib.image import imread
 
 from inspector import __version__
+from inspector.lamb.readers import open_many
+from inspector.lamb.sensor_table import read_layout
 from inspector.thz.simulate import SAMPLE
 from tests.accuracy import score, true_dents
 from tests.thz.readers import files
@@ -20,7 +23,9 @@ def csv_rows(path):
 
 
 def test_demo_then_info(cli, tmp_path):
-    path, truth = cli("demo", tmp_path / "new", "--json").json["simulated_samples"]
+    path, truth, series, baselines, sensors = cli("demo", tmp_path / "new", "--json").json["simulated_samples"]
+    assert [len(open_many([folder])) for folder in (series, baselines)] == [5, 9]
+    assert read_layout(Path(sensors)).numbers.tolist() == [1, 2, 3, 4]
     assert cli("thz", "register", path, truth, "--json").json["rotation_deg"] == pytest.approx(12, abs=0.1)
     info = cli("thz", "info", path, "--json").json
     assert [info[key] for key in ("rows", "columns", "samples", "time_step_ps", "simulated")] == [
