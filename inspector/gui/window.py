@@ -12,14 +12,15 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QTabWidget, QVBox
 
 from inspector import __version__
 from inspector.core.folders import log_file
+from inspector.gui.lamb.workspace import LambWorkspace
 from inspector.gui.shell import Shell
 from inspector.gui.theme import ThemeName, apply_theme
 from inspector.gui.thz.workspace import ThzWorkspace
 from inspector.gui.widgets.empty import EmptyPage
 from inspector.gui.widgets.job_status import JobStatus
+from inspector.workflows.opening import Destination, by_content, by_name
 
 _MOST_RECENT = 10
-_TRUTH_SUFFIXES = (".x3p", ".ply", ".xyz")
 
 
 class MainWindow(QMainWindow):
@@ -30,13 +31,13 @@ class MainWindow(QMainWindow):
         self.shell = Shell(self)
         self._theme = str(self.shell.settings.value("theme", "system"))
         apply_theme(cast(ThemeName, self._theme))
-        self.setWindowTitle("Inspector")
         self.setAcceptDrops(True)
 
         self.thz = ThzWorkspace(self.shell, self.choose_files)
+        self.lamb = LambWorkspace(self.shell, self.choose_files, self.choose_folder)
         self.workspaces = QTabWidget(documentMode=True)
         self.workspaces.addTab(self.thz, "THz")
-        self.workspaces.addTab(EmptyPage("Lamb waves", "This version of Inspector does not analyse them."), "Lamb")
+        self.workspaces.addTab(self.lamb, "Lamb")
         self.workspaces.addTab(EmptyPage("Fleet", "This version of Inspector keeps no damage register."), "Fleet")
         self.setCentralWidget(central := QWidget())
         layout = QVBoxLayout(central)
@@ -48,6 +49,9 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.job_status, 1)
 
         self._build_menus()
+        for signal in (self.workspaces.currentChanged, self.thz.windowTitleChanged, self.lamb.windowTitleChanged):
+            signal.connect(self._follow_workspace)
+        self._follow_workspace()
         self.shell.opened.connect(self._remember)
         self._closes_after_saving = False
         self.shell.jobs.busy_changed.connect(self._close_if_saved)
@@ -56,27 +60,48 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(cast(QByteArray, self.shell.settings.value("geometry", QByteArray())))
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        for path in paths:
-            self.workspaces.setCurrentWidget(self.thz)
-            if path.suffix.lower() in _TRUTH_SUFFIXES:
+        paths, prefers_lamb = [path.absolute() for path in paths], self._workspace is self.lamb
+        self._deliver({path: place for path in paths if (place := by_name(path))})
+        if unsorted := [path for path in paths if not by_name(path)]:
+            self.shell.jobs.background(
+                f"Opening {unsorted[0].name}",
+                lambda _: {path: by_content(path, prefers_lamb) for path in unsorted},
+                self._deliver,
+            )
+
+    def _deliver(self, places: dict[Path, Destination]) -> None:
+        if measurements := [path for path, place in places.items() if place == "lamb"]:
+            self.lamb.open(measurements)
+        for path, place in places.items():
+            self.workspaces.setCurrentWidget(self.thz if place in ("thz", "truth") else self.lamb)
+            if place == "truth":
                 self.thz.show_lab().add_truth(path)
-            else:
+            elif place == "thz":
                 self.thz.open(path)
+            elif place == "sensors":
+                self.lamb.open_sensors(path)
+
+    @property
+    def _workspace(self) -> ThzWorkspace | LambWorkspace:
+        """The one that the File menu serves."""
+        return self.lamb if self.workspaces.currentWidget() is self.lamb else self.thz
+
+    def _follow_workspace(self) -> None:
+        title = self.workspaces.currentWidget().windowTitle()
+        self.setWindowTitle(f"{title} – Inspector" if title else "Inspector")
+        for workspace in (self.thz, self.lamb):
+            workspace.export_menu.menuAction().setVisible(workspace is self._workspace)
 
     def show_lab(self) -> None:
         self.workspaces.setCurrentWidget(self.thz)
         self.thz.show_lab()
 
     def choose_files(self) -> None:
-        from inspector.thz.readers import READERS
-
-        kinds = {reader.name: [f"*{suffix}" for suffix in reader.suffixes] for reader in READERS if reader.suffixes}
-        kinds = {"Scans": [pattern for patterns in kinds.values() for pattern in patterns], **kinds, "All files": ["*"]}
-        filters = [f"{name} ({' '.join(patterns)})" for name, patterns in kinds.items()]
+        filters = self._workspace.file_filters()
         self.shell.choose_paths("Open", QFileDialog.FileMode.ExistingFiles, filters, self.open_paths)
 
     def choose_folder(self) -> None:
-        self.shell.choose_paths("Open a folder of traces", QFileDialog.FileMode.Directory, [], self.open_paths)
+        self.shell.choose_paths("Open a folder", QFileDialog.FileMode.Directory, [], self.open_paths)
 
     def _build_menus(self) -> None:
         def add(menu: QMenu, text: str, slot: Callable[[], object], shortcut: str = "") -> QAction:
@@ -87,13 +112,14 @@ class MainWindow(QMainWindow):
 
         file = self.menuBar().addMenu("&File")
         add(file, "&Open…", self.choose_files, "Ctrl+O")
-        add(file, "Open a &folder of traces…", self.choose_folder, "Ctrl+Shift+O")
+        add(file, "Open a &folder…", self.choose_folder, "Ctrl+Shift+O")
         self.recent_menu = file.addMenu("Open &recent")
         self._list_recent()
-        add(file, "Try the &sample", self.thz.open_sample)
+        add(file, "Try the &sample", lambda: self._workspace.open_sample())
         add(file, "&Train a THz depth model", self.show_lab)
         file.addSeparator()
         file.addMenu(self.thz.export_menu)
+        file.addMenu(self.lamb.export_menu)
         file.addSeparator()
         add(file, "&Quit", self.close, "Ctrl+Q")
 

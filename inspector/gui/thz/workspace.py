@@ -58,6 +58,13 @@ class ThzWorkspace(QStackedWidget):
         )
         self.addWidget(EmptyPage("THz scans", text, self.open_button, self.sample_button))
 
+    def file_filters(self) -> list[str]:
+        from inspector.thz.readers import READERS
+
+        kinds = {reader.name: [f"*{suffix}" for suffix in reader.suffixes] for reader in READERS if reader.suffixes}
+        kinds = {"Scans": [pattern for patterns in kinds.values() for pattern in patterns], **kinds, "All files": ["*"]}
+        return [f"{name} ({' '.join(patterns)})" for name, patterns in kinds.items()]
+
     @property
     def profile(self) -> str:
         """The instrument profile for scans opened from now on; empty for none."""
@@ -173,6 +180,6 @@ class ThzWorkspace(QStackedWidget):
         self.current = self.scans[path]
         self.current.options = options
         self.view.session.start(analysis, self.current)
-        self.window().setWindowTitle(f"{path.name}{' (simulated)' * analysis.scan.simulated} – Inspector")
+        self.setWindowTitle(path.name + " (simulated)" * analysis.scan.simulated)
         log.info("Opened %s", path)
         self.shell.opened.emit(path)
