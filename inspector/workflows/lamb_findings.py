@@ -1,7 +1,7 @@
 """All that is shown of one Lamb measurement, worked out in full so that showing it costs nothing."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 
 from inspector.core.arrays import Floats, Mask
@@ -39,6 +39,8 @@ class Findings:
     left_out: dict[str, str]
     """Why each baseline that is not used is not."""
     inspection: Inspection | None = None
+    is_locating: bool = False
+    """The verdict stands, but its image, its position and its further reasons are still to come."""
 
 
 class Examiner:
@@ -51,6 +53,14 @@ class Examiner:
         found = self.structure(setup, progress).inspect(measurement, imaging, progress)
         left_out = _left_out(found.structure)
         return Findings(found.look, found.indices, found.layout, found.field, found.covered, left_out, found)
+
+    def judge_ahead(self, setup: Setup, measurement: Measurement, progress: Progress) -> Findings:
+        """The verdict does not depend on the image, so it need not wait while the plate's echoes are learned."""
+        quick = self.judge(setup, measurement, "rapid", progress)
+        if (found := quick.inspection) is None or found.located is None:
+            return quick
+        bare = replace(found, located=None, verdict=replace(found.verdict, reasons=found.verdict.reasons[:1]))
+        return replace(quick, inspection=bare, is_locating=True)
 
     def preview(self, setup: Setup, measurement: Measurement, progress: Progress) -> Findings:
         """The signals with no verdict, under as much of the setup as fits. A baseline is not compared with itself."""

@@ -53,7 +53,15 @@ class AnswerPanel(SidePanel):
             return wording.VERDICTS[inspection.verdict.answer], [*inspection.verdict.reasons, *how]
         if session.refusal or session.was_cancelled:
             return "No verdict", [session.refusal or "Judging was cancelled."]
-        return "Judging…", ["Learning a plate's echoes takes some seconds, and is done once."] * bool(session.layout)
+        return "Judging…", []
+
+    def _position(self) -> str:
+        session, inspection = self._session, self._session.inspection
+        if session.findings and session.findings.is_locating:
+            return "Not located" if session.was_cancelled or session.refusal else "Locating…"
+        if inspection and inspection.located and (position := inspection.position_mm):
+            return f"x {position[0]:z.0f}, y {position[1]:z.0f} mm ± {math.ceil(inspection.located.uncertainty_mm)} mm"
+        return ""
 
     def _show(self) -> None:
         session, findings, inspection = self._session, self._session.findings, self._session.inspection
@@ -65,12 +73,8 @@ class AnswerPanel(SidePanel):
         self.verdict.setText(verdict)
         _paint(self.verdict, wording.verdict_colour(inspection.verdict.answer if inspection else None))
         _paint(self.simulated, wording.verdict_colour("inconclusive"))
-        position = inspection.position_mm if inspection else None
-        self.position.setVisible(position is not None)
-        self.position.clear()
-        if position and inspection and inspection.located:
-            radius_mm = math.ceil(inspection.located.uncertainty_mm)
-            self.position.setText(f"x {position[0]:z.0f}, y {position[1]:z.0f} mm ± {radius_mm} mm")
+        self.position.setText(self._position())
+        self.position.setVisible(bool(self.position.text()))
         self.reasons.setText("\n\n".join([*reasons[:1], "\n".join(f"• {reason}" for reason in reasons[1:])]).strip())
         self.retry_button.setVisible(session.was_cancelled)
         self._sensors.setVisible(findings is not None)

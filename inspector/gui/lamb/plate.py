@@ -45,7 +45,7 @@ class PlateView(MapView):
             pg.PlotCurveItem(connect="pairs", antialias=True) for _ in range(3)
         )
         self.circle = pg.PlotCurveItem(pen=pg.mkPen(_POSITION, width=2), antialias=True)
-        self.position = pg.ScatterPlotItem(symbol="+", size=9, pen="k", brush=_POSITION)
+        self.position = pg.ScatterPlotItem(symbol="+", size=15, pen="k", brush=_POSITION)
         self.position.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         for height, item in enumerate((self.paths, self.lost_paths, self.picked_path, self.circle, self.position), 2):
             item.setZValue(height)

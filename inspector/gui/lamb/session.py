@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.core.errors import Cancelled, InspectorError
 from inspector.core.failures import explain
+from inspector.core.progress import Progress
 from inspector.gui.shell import Shell
 from inspector.lamb.baselines import distinct_names, records_in
 from inspector.lamb.indices import DEFAULT_INDEX
@@ -200,11 +201,18 @@ class Session(QObject):
             entry.measurement
             for entry in (self.current, *(self.entries if self.setup.baselines else ()))
             if entry and not entry.is_baseline
-            if entry.measurement not in self.results and entry.measurement not in self.refusals
+            if entry.measurement not in self.refusals
+            if entry.measurement not in self.results or self.results[entry.measurement].is_locating
         ]
         if self._is_judging or not waiting:
             return
         setup, imaging, measurement = self.setup, self.imaging, waiting[0]
+        is_ahead = imaging == "echo" and measurement not in self.results and self._is_current(measurement)
+
+        def work(progress: Progress) -> Findings:
+            if is_ahead:
+                return self.examiner.judge_ahead(setup, measurement, progress)
+            return self.examiner.judge(setup, measurement, imaging, progress)
 
         def done(outcome: Findings | Exception) -> bool:
             self._is_judging, self.was_cancelled = False, isinstance(outcome, Cancelled)
@@ -212,7 +220,7 @@ class Session(QObject):
                 self.results[measurement] = outcome
             elif not self.was_cancelled:
                 self.refusals[measurement] = explain(outcome)
-            is_current = self.current is not None and self.current.measurement is measurement
+            is_current = self._is_current(measurement)
             if is_current and isinstance(outcome, Findings):
                 self._jobs.drop("lamb/preview")
                 self._show(outcome)
@@ -224,13 +232,10 @@ class Session(QObject):
             return True
 
         self._is_judging = True
-        self._jobs.interactive(
-            "lamb/verdict",
-            f"Judging {measurement.name}",
-            lambda progress: self.examiner.judge(setup, measurement, imaging, progress),
-            done,
-            done,
-        )
+        self._jobs.interactive("lamb/verdict", f"Judging {measurement.name}", work, done, done)
+
+    def _is_current(self, measurement: Measurement) -> bool:
+        return self.current is not None and self.current.measurement is measurement
 
     def _show(self, findings: Findings | None, why_none: str = "") -> None:
         self._jobs.drop("lamb/path")

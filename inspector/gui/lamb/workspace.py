@@ -123,7 +123,8 @@ class LambWorkspace(QStackedWidget):
 def _read(paths: Sequence[Path], options: ReadOptions, as_baselines: bool, progress: Progress) -> "Opened":
     from inspector.workflows.lamb_files import open_entries
 
-    import_module("inspector.workflows.lamb_findings")  # Here, or the window would freeze while SciPy loads.
+    for needed in ("inspection", "waveforms"):
+        import_module(f"inspector.lamb.{needed}")  # Here, or the window would freeze while SciPy loads.
     return open_entries(paths, options, as_baselines, progress)
 
 
