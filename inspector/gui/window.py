@@ -16,6 +16,7 @@ from inspector.gui.lamb.workspace import LambWorkspace
 from inspector.gui.shell import Shell
 from inspector.gui.theme import ThemeName, apply_theme
 from inspector.gui.thz.workspace import ThzWorkspace
+from inspector.gui.widgets.basics import dropped_paths
 from inspector.gui.widgets.empty import EmptyPage
 from inspector.gui.widgets.job_status import JobStatus
 from inspector.workflows.opening import Destination, by_content, by_name
@@ -162,11 +163,11 @@ class MainWindow(QMainWindow):
         self.recent_menu.setEnabled(bool(self._recent()))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dropped_paths(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self.open_paths(dropped_paths(event))
         event.acceptProposedAction()
 
     def _close_if_saved(self) -> None:

@@ -61,6 +61,7 @@ class ControlPanel(SidePanel):
         super().__init__()
         self._session, self._workspace = session, workspace
         self.measurements, self.baselines = EntryList(session, False), EntryList(session, True)
+        self.baselines.dropped.connect(lambda paths: workspace.open(paths, as_baselines=True))
         self.open_menu, self.baseline_menu = QMenu(self), QMenu(self)
         self.open_menu.addAction("Files…", workspace.choose_files)
         self.open_menu.addAction("A folder…", workspace.choose_folder)

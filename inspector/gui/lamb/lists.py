@@ -1,19 +1,22 @@
 """The lists of measurements and of baselines. One entry of either is the current one."""
 
-from PySide6.QtCore import QEvent, QItemSelectionModel, QSignalBlocker, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QEvent, QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from inspector.gui.lamb import wording
 from inspector.gui.lamb.session import Session
 from inspector.gui.theme import colours
-from inspector.gui.widgets.basics import tooltip
+from inspector.gui.widgets.basics import dropped_paths, tooltip
 from inspector.gui.widgets.tables import TextTable
 from inspector.lamb.baselines import distinct_names
 from inspector.workflows.lamb_files import Entry
 
 
 class EntryList(TextTable):
+    dropped = Signal(list)
+    """Files and folders, on the baselines. Other drops go on to the window."""
+
     def __init__(self, session: Session, are_baselines: bool) -> None:
         super().__init__("Baselines" if are_baselines else "Measurements")
         self._session, self._are_baselines = session, are_baselines
@@ -24,6 +27,7 @@ class EntryList(TextTable):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTabKeyNavigation(False)
         self.setMinimumSize(100, 70)
+        self.setAcceptDrops(are_baselines)
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.itemSelectionChanged.connect(self._select)
@@ -74,6 +78,25 @@ class EntryList(TextTable):
             cell.setForeground(QColor(colour))
             cell.setToolTip(tooltip(why) if why else "")
         self.resizeColumnToContents(1)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event)))
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.dropped.emit(dropped_paths(event))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._are_baselines and not self._entries:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().faint))
+                painter.drawText(
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "Drop healthy\nmeasurements here"
+                )
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -101,8 +101,6 @@ class PlateView(MapView):
         titles: Mapping[str, str] = {str(key): title for key, title in IMAGING_TITLES.items()}
         title = f"{titles.get(located.method, located.method)} image" if located else "Sensors and paths"
         self.describe(f"{title}; hatched: not covered" if field else "Sensors" * bool(places))
-        if reframe and extent != self._home:
-            self.look_at(extent)
         self._show_sensors(places, inspection.faults if inspection else findings.look.health.faults if findings else {})
         self._show_paths()
 
@@ -112,6 +110,9 @@ class PlateView(MapView):
         if position and located:
             ring = complex(*position) + located.uncertainty_mm * np.exp(2j * np.pi * np.linspace(0, 1, 91))
         self.circle.setData(ring.real, ring.imag)
+        x_mm, y_mm = np.append(ring.real, extent[:2]), np.append(ring.imag, extent[2:])
+        if reframe and (whole := (x_mm.min(), x_mm.max(), y_mm.min(), y_mm.max())) != self._home:
+            self.look_at(whole)
 
     def _show_sensors(self, places: Places, faults: Mapping[int, str]) -> None:
         look = colours()

@@ -23,6 +23,7 @@ from inspector.gui.widgets.basics import (
     row,
     tooltip,
 )
+from inspector.gui.widgets.models import list_models
 from inspector.learning.cards import cards_for
 from inspector.thz.readers import open_trace
 from inspector.thz.scan import Trace
@@ -140,9 +141,7 @@ class ControlPanel(SidePanel):
         self._imaging.setVisible(scan.trace_index.size > 1)
 
     def _list_models(self) -> None:
-        (cards, faults), chosen = cards_for(DEPTH_TASK), self._session.network.model
-        fill(self.model, {name: name or "None" for name in ("", *cards, *faults, chosen)}, chosen)
-        self.model.setToolTip(tooltip(f"Trained on {cards[chosen].trained_on}") if chosen in cards else "")
+        list_models(self.model, *cards_for(DEPTH_TASK), self._session.network.model)
 
     def _switch_scan(self, item: QListWidgetItem) -> None:
         if (path := Path(item.data(Qt.ItemDataRole.UserRole))) != self._session.opened.path:

@@ -2,10 +2,11 @@
 
 import html
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QRegularExpression, Qt, Signal
-from PySide6.QtGui import QPalette, QRegularExpressionValidator
+from PySide6.QtGui import QDropEvent, QPalette, QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -34,6 +35,10 @@ def label(text: str = "", *, wrap: bool = False, faint: bool = False, bold: bool
     if wrap:
         made.setMinimumWidth(40)
     return made
+
+
+def dropped_paths(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 def tooltip(text: str) -> str:

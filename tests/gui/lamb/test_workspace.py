@@ -262,6 +262,8 @@ def test_files_find_their_workspace_and_a_folder_previews_its_paths(user, rig, t
     assert (view.isVisible(), len(view.session.pairs)) == (True, 12)
     assert view.answer.reasons.text().startswith("There is no baseline")
     assert user.window.windowTitle() == "scope – Inspector"
+    user.drop(rig / "baselines", on=view.controls.baselines)
+    assert (view.controls.measurements.rowCount(), view.controls.baselines.rowCount()) == (1, 5)
 
     user.window.thz.use_model("")
     user.drop(thz_files.folder(tmp_path / "pixels"), on=view.maps.matrix)

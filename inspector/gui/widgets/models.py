@@ -1,0 +1,24 @@
+"""What every workspace needs to offer and run a trained model."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from PySide6.QtWidgets import QComboBox
+
+from inspector.core.errors import InspectorError
+from inspector.gui.widgets.basics import fill, tooltip
+from inspector.learning.cards import Card
+
+
+def list_models(box: QComboBox, cards: Mapping[str, Card], faults: Mapping[str, str], chosen: str) -> None:
+    """Damaged models are listed too, so that choosing one says what is wrong with it."""
+    fill(box, {name: name or "None" for name in ("", *cards, *faults, chosen)}, chosen)
+    box.setToolTip(tooltip(f"Trained on {cards[chosen].trained_on}") if chosen in cards else "")
+
+
+@contextmanager
+def loading_torch() -> Iterator[None]:
+    try:
+        yield
+    except (ImportError, OSError) as error:
+        raise InspectorError(f"Models cannot run, because torch does not load: {error}") from error
