@@ -59,6 +59,16 @@ def table_text(table: "Table") -> str:
     )
 
 
+def show_models(task: str, as_json: bool) -> None:
+    from inspector.learning.cards import cards_for
+
+    cards, faults = cards_for(task)
+    described = {
+        name: card.model_dump() if as_json else f"trained on {card.trained_on}" for name, card in cards.items()
+    }
+    show(described | faults, as_json)
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from inspector.cli.output import AsJson, progress_bar, show, table_text
+from inspector.cli.output import AsJson, progress_bar, show, show_models, table_text
 from inspector.cli.thz import SOURCE, SPECTRA, Source, Spectra, app
 from inspector.core.atomic import check_outputs
-from inspector.core.errors import InspectorError
 from inspector.core.progress import Progress, portion
 from inspector.learning.recipe import Recipe
 from inspector.thz.settings import SHIPPED_MODEL, InputSet, Placement
@@ -161,16 +160,12 @@ def train(
 ) -> None:
     """Train FEN-CNN-BiLSTM on datasets. Run again after an interruption, it resumes."""
     from inspector.learning.bundle import save_bundle
-    from inspector.learning.cards import own_model_folder
+    from inspector.learning.cards import new_model_folder
     from inspector.report.learning_figures import write_evaluation_png
     from inspector.thz.dataset import join
     from inspector.thz.training import train_depth_model
 
-    if (name is None) == (out is None):
-        raise InspectorError("Give the model either a --name or an --out folder.")
-    folder = out or own_model_folder(name or "")
-    if folder.exists():
-        raise InspectorError(f"{folder} exists already. Choose another name, or remove it first.")
+    folder = new_model_folder(name, out)
     check_outputs([(plot, (".png",))], tables)
     data = join(_tables(tables, depth_unit)).every(step)
     with progress_bar() as progress:
@@ -214,14 +209,9 @@ def validate(
 @app.command
 def models(*, as_json: AsJson = False) -> None:
     """List the depth models. With --json, their whole cards."""
-    from inspector.learning.cards import cards_for
     from inspector.thz.settings import DEPTH_TASK
 
-    cards, faults = cards_for(DEPTH_TASK)
-    described = {
-        name: card.model_dump() if as_json else f"trained on {card.trained_on}" for name, card in cards.items()
-    }
-    show(described | faults, as_json)
+    show_models(DEPTH_TASK, as_json)
 
 
 @app.command

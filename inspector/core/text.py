@@ -1,7 +1,9 @@
 """Columns of numbers in a text file, as instruments and spreadsheets save them."""
 
 import csv
+import io
 import re
+import zipfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,6 +74,18 @@ def read_text(path: Path, head_bytes: int | None = None) -> str:
     except UnicodeDecodeError:
         pass
     raise InspectorError(f"{path.name} is neither text nor a kind of file that Inspector reads.")
+
+
+def read_table_text(path: Path) -> str:
+    """A text file, or a workbook's first sheet with tabs between its cells."""
+    if not zipfile.is_zipfile(path):
+        return read_text(path)
+    import openpyxl
+
+    text = io.StringIO()
+    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    csv.writer(text, delimiter="\t").writerows(book.worksheets[0].values)
+    return text.getvalue()
 
 
 def read_numbers(path: Path) -> NumberTable:

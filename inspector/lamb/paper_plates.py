@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector.lamb.measurement import Measurement
-from inspector.lamb.simulate import SAMPLE_PLATE, Crack, Defect, Hole, Instrument, Plate, random_defect, simulate
+from inspector.lamb.simulate import PAPER_PLATE, Crack, Defect, Hole, Instrument, Plate, random_defect, simulate
 
 _THICKNESS_MM = 4.8
 DEFECTS: dict[str, tuple[Defect, ...]] = {
@@ -29,7 +29,7 @@ class PaperPlate:
 
     @property
     def plate(self) -> Plate:
-        return replace(SAMPLE_PLATE, seed=self.seed)
+        return replace(PAPER_PLATE, seed=self.seed)
 
     @cached_property
     def baselines(self) -> list[Measurement]:

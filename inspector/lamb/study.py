@@ -8,7 +8,13 @@ from statistics import fmean, stdev
 import numpy as np
 
 from inspector.core.progress import Progress, portion, silent
-from inspector.lamb.learning_settings import ClassifierName, GeneratorName, StudySetting
+from inspector.lamb.learning_settings import (
+    CLASSIFIER_TITLES,
+    GENERATOR_TITLES,
+    ClassifierName,
+    GeneratorName,
+    StudySetting,
+)
 from inspector.lamb.networks.base import Classifier, Generator
 from inspector.lamb.networks.fitting import Examples, Lesson, distance_between, generate, votes_of
 from inspector.lamb.paper_plates import CLASSES
@@ -17,15 +23,6 @@ from inspector.learning.classification import confusion, recalls, score_classes
 from inspector.learning.study import Row, run_study
 
 _MOST_INTACT_SHARE = 4
-_TITLES = {
-    None: "No augmentation",
-    "attention-ddpm": "Attention DDPM",
-    "ddpm": "DDPM",
-    "vae": "VAE",
-    "dcgan": "DCGAN",
-    "densenet": "DenseNet",
-    "resnet": "ResNet",
-}
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,9 @@ class Combination:
 
     @property
     def title(self) -> str:
-        return "Baselines alone" if self.material.healthy else f"{_TITLES[self.generator]} + {_TITLES[self.classifier]}"
+        if self.material.healthy:
+            return "Baselines alone"
+        return f"{GENERATOR_TITLES[self.generator]} + {CLASSIFIER_TITLES[self.classifier]}"
 
 
 PUBLISHED = Combination("attention-ddpm")
@@ -96,7 +95,7 @@ class Trial:
             lesson = self.lesson(combination, portion(progress, 0, 0.1))
             generator = self.generator(combination, portion(progress, 0.1, 0.6))
             lacking = lesson.lacking(2 * self.setting.scarce)
-            made = generator and generate(generator, lacking, self.seed, portion(progress, 0.6, 0.7))
+            made = generate(generator, lacking, self.seed, portion(progress, 0.6, 0.7)) if generator else None
             self._classifiers[combination] = lesson.classifier(combination.classifier, made, portion(progress, 0.7, 1))
         return self._classifiers[combination]
 

@@ -66,6 +66,16 @@ def own_model_folder(name: str) -> Path:
     return data_folder() / "models" / name
 
 
+def new_model_folder(name: str | None, out: Path | None) -> Path:
+    """Where a model will go, checked before it is trained."""
+    if (name is None) == (out is None):
+        raise InspectorError("Give the model either a --name or an --out folder.")
+    folder = out or own_model_folder(name or "")
+    if folder.exists():
+        raise InspectorError(f"{folder} exists already. Choose another name, or remove it first.")
+    return folder
+
+
 def model_folders() -> dict[str, Path]:
     """Shipped models, then the user's own, by name."""
     homes = (bundled("models"), data_folder() / "models")

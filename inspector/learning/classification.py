@@ -68,6 +68,6 @@ def frechet_distance(real: Floats, generated: Floats) -> float:
     """Squared, as is customary, between Gaussians fitted to two sets of feature rows."""
     first, second = ((rows - rows.mean(axis=0)) / np.sqrt(len(rows) - 1) for rows in (real, generated))
     # The trace of the root of the covariances' product, with no root of a matrix that may be singular.
-    shared = np.linalg.norm(np.linalg.qr(first, "r") @ np.linalg.qr(second, "r").T, "nuc")
+    shared = np.linalg.norm(np.linalg.qr(first).R @ np.linalg.qr(second).R.T, "nuc")
     apart = real.mean(axis=0) - generated.mean(axis=0)
     return float(apart @ apart + (first**2).sum() + (second**2).sum() - 2 * shared)

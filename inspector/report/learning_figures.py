@@ -1,4 +1,4 @@
-"""Pictures of a registration, of a model's errors, and of a study."""
+"""Pictures of a registration, of a model's errors, of a study, and of generated signals."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from inspector.core.atomic import check_suffix, replacing
 
 if TYPE_CHECKING:
+    from inspector.lamb.lab.augmenting import Showcase
     from inspector.learning.recipe import Epoch
     from inspector.thz.depth import DepthMap
     from inspector.thz.registration import Registration
@@ -85,3 +86,17 @@ def write_study_png(target: Path, title: str, rows: Sequence[dict[str, Any]]) ->
             axes.yaxis.set_major_formatter("{x:g}")
             axes.yaxis.set_minor_formatter("{x:g}")
         figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center", fontsize=8)
+
+
+def write_showcase_png(target: Path, showcase: "Showcase", each: int = 3) -> None:
+    """A row for each class, in which each generated signal follows the real one nearest to it."""
+    with _page(target, showcase.caption, (5.4 * each, 0.8 + 2 * len(showcase.classes))) as figure:
+        grid = figure.subplots(len(showcase.classes), 2 * each, sharex=True, sharey="row")
+        for kind, name in enumerate(showcase.classes):
+            for pair, row in zip(grid[kind].reshape(each, 2), np.flatnonzero(showcase.kinds == kind), strict=False):
+                sides = (showcase.origin, showcase.nearest, "C0"), ("generated", showcase.generated, "C1")
+                for axes, (origin, signals, colour) in zip(pair, sides, strict=True):
+                    axes.plot(showcase.time_us, signals[row], colour, linewidth=0.6)
+                    axes.set_title(f"{name}, {origin}", parse_math=False, fontsize=9)
+        figure.supxlabel("Flight time (µs)")
+        figure.supylabel(showcase.quantity)

@@ -21,7 +21,7 @@ from inspector.learning.recipe import Recipe
 from inspector.learning.runtime import device, one_thread
 from inspector.learning.splits import Split, set_aside
 
-_BATCH, _BLOCK = 16, 32
+_BATCH, _BLOCK, _PAPER_EPOCHS = 16, 32, 200
 _VALIDATION_SHARE = 1 / 7
 
 
@@ -98,7 +98,7 @@ class Lesson:
     def _train(
         self, task: Task, split: Split, steps: int | None, progress: Progress, watch: Watcher | None
     ) -> torch.nn.Module:
-        epochs = self.effort.epochs if steps is None else math.ceil(steps / math.ceil(len(split[0]) / _BATCH))
+        epochs = _PAPER_EPOCHS if steps is None else math.ceil(steps / math.ceil(len(split[0]) / _BATCH))
         recipe = Recipe(epochs, epochs, _BATCH, self.effort.learning_rate, self.seed)
         task = replace(task, is_stacked=False, cools=steps is not None)
         return train(task, [split], recipe, progress, watch).networks[0]

@@ -12,21 +12,28 @@ from inspector.lamb.learning_settings import Size
 from inspector.lamb.networks.base import Generator
 
 _CODE, _COARSEST = 32, 4
+_PIXELS_PER_FACT = 32
+"""Neighbouring pixels repeat each other. Counted singly they outweigh the prior, whose codes then decode to junk."""
 _WIDTHS = {"paper": (64, 128, 256, 512), "compact": (8, 16, 32, 64)}
 
 
 class _Encoder(nn.Module):
+    """Its answer is a shared one, plus that of the picture's class."""
+
     def __init__(self, classes: int, size: Size, outputs: int) -> None:
         super().__init__()
         widths = _WIDTHS[size]
-        self.first, self.kind = nn.Conv2d(1, widths[0], 4, 2, 1), nn.Embedding(classes, widths[0])
-        self.rest = nn.Sequential(nn.LeakyReLU(0.2))
+        self.outputs = outputs
+        self.layers = nn.Sequential(nn.Conv2d(1, widths[0], 4, 2, 1), nn.LeakyReLU(0.2))
         for before, after in pairwise(widths):
-            self.rest.extend([nn.Conv2d(before, after, 4, 2, 1, bias=False), nn.BatchNorm2d(after), nn.LeakyReLU(0.2)])
-        self.rest.extend([nn.Flatten(), nn.Linear(widths[-1] * _COARSEST**2, outputs)])
+            self.layers.extend(
+                [nn.Conv2d(before, after, 4, 2, 1, bias=False), nn.BatchNorm2d(after), nn.LeakyReLU(0.2)]
+            )
+        self.layers.extend([nn.Flatten(), nn.Linear(widths[-1] * _COARSEST**2, (classes + 1) * outputs)])
 
     def forward(self, images: Tensor, classes: Tensor) -> Tensor:
-        return self.rest(self.first(images) + 0.2 * self.kind(classes)[..., None, None])
+        heads = self.layers(images).unflatten(1, (-1, self.outputs))
+        return heads[:, -1] + heads[torch.arange(len(classes)), classes]
 
 
 class _Decoding(Generator):
@@ -36,13 +43,13 @@ class _Decoding(Generator):
         super().__init__()
         widths = _WIDTHS[size][::-1]
         self.kind, self.first = nn.Embedding(classes, _CODE), nn.Linear(2 * _CODE, widths[0] * _COARSEST**2)
-        self.rest = nn.Sequential()
+        self.layers = nn.Sequential()
         for before, after in pairwise((*widths, 1)):
-            self.rest.extend([nn.BatchNorm2d(before), nn.ReLU(), nn.ConvTranspose2d(before, after, 4, 2, 1)])
+            self.layers.extend([nn.BatchNorm2d(before), nn.ReLU(), nn.ConvTranspose2d(before, after, 4, 2, 1)])
 
     def decode(self, codes: Tensor, classes: Tensor) -> Tensor:
         coarse = self.first(torch.cat([codes, self.kind(classes)], dim=1))
-        return self.rest(coarse.unflatten(1, (_COARSEST, _COARSEST, -1)).permute(0, 3, 1, 2))
+        return self.layers(coarse.unflatten(1, (_COARSEST, _COARSEST, -1)).permute(0, 3, 1, 2))
 
     def draws(self, random: np.random.Generator, rows: int) -> tuple[np.ndarray, ...]:
         return (random.standard_normal((rows, _CODE), np.float32),)
@@ -61,7 +68,7 @@ class Vae(_Decoding):
         mean, log_variance = self.encoder(images, classes).chunk(2, dim=1)
         rebuilt = self.decode(mean + (log_variance / 2).exp() * noise, classes)
         divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum()
-        return (rebuilt - images).square().mean() + divergence / images.numel()
+        return (rebuilt - images).square().mean() + _PIXELS_PER_FACT * divergence / images.numel()
 
 
 class Dcgan(_Decoding):

@@ -1,10 +1,8 @@
 """A ready table of the six features and depth, from Inspector or from anywhere else."""
 
 import csv
-import io
 import json
 import shlex
-import zipfile
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ import numpy as np
 from inspector.core.errors import InspectorError, NeedsAnswer, Question
 from inspector.core.labels import MM_PER_UNIT, unit_in, words
 from inspector.core.reading import refusing_damage
-from inspector.core.text import Records, parse_records, read_text
+from inspector.core.text import Records, parse_records, read_table_text
 from inspector.thz.dataset import FORMAT_VERSION, INPUTS, SPECIMEN, TRUTH, Dataset, specimen_name
 from inspector.thz.invariants import CONDITIONS, FLIGHT_DEVIATION, INVARIANTS
 from inspector.thz.readers.labels import PS_PER_UNIT, without_unit
@@ -27,7 +25,7 @@ _SPECIMEN_WORDS = {"specimen", "sample", "coupon", "panel", "part"}
 
 def read_dataset(path: Path, depth_unit: str | None = None) -> Dataset:
     with refusing_damage(path):
-        text = _sheet_as_text(path) if zipfile.is_zipfile(path) else read_text(path)
+        text = read_table_text(path)
         table = parse_records(text, path.name, len(_NEEDED) - 1)
         about = _about(table)
     if about.get("thz_dataset_version", 0) > FORMAT_VERSION:
@@ -69,15 +67,6 @@ def read_dataset(path: Path, depth_unit: str | None = None) -> Dataset:
     copying = f"inspector thz dataset {shlex.quote(path.name)} --depth-unit {unit or 'mm'} --out data.csv"
     made_by, spectra = tuple(about.get("made_by") or [copying]), about.get("spectra", {})
     return Dataset(columns, specimens, bool(about.get("simulated")), spectra, tuple(assumed), made_by).rows(whole)
-
-
-def _sheet_as_text(path: Path) -> str:
-    import openpyxl
-
-    text = io.StringIO()
-    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    csv.writer(text, delimiter="\t").writerows(book.worksheets[0].values)
-    return text.getvalue()
 
 
 def _about(table: Records) -> dict[str, Any]:
