@@ -6,7 +6,7 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 from inspector import __version__
-from inspector.cli import general, lamb, lamb_learning, lamb_physics, thz, thz_learning  # noqa: F401  Adds commands.
+from inspector.cli import general, lamb, lamb_learning, lamb_physics, lamb_verdict, thz, thz_learning  # noqa: F401
 from inspector.core.errors import NeedsAnswer, Question
 from inspector.core.failures import explain
 

@@ -133,7 +133,7 @@ class Window:
         gated[missing] = 0
         clipped = _clipped(gated)
         gated -= gated.mean(axis=1, keepdims=True)
-        edge = ramp(np.arange(int(cycle * rate)), 0, cycle * rate).astype(np.float32)
+        edge = ramp(np.arange(int(cycle * rate), dtype=float), 0, cycle * rate).astype(np.float32)
         gated[:, : len(edge)] *= edge
         gated[:, count - len(edge) :] *= edge[::-1]
 

@@ -11,7 +11,7 @@ from inspector.core.errors import InspectorError
 from inspector.core.progress import Progress, portion, silent
 from inspector.lamb.baseband import Envelopes, Waves, Window, energy
 from inspector.lamb.compensation import LARGEST_STRETCH, Compensated, best_stretches, compensate
-from inspector.lamb.measurement import SAME_FREQUENCY_SHARE, Measurement, Record
+from inspector.lamb.measurement import SAME_FREQUENCY_SHARE, Measurement, Record, distinct_paths
 from inspector.lamb.settings import Focus
 from inspector.lamb.spread import Spread, outlier_among
 
@@ -48,7 +48,7 @@ class Reference:
 
     @property
     def tells_heat(self) -> bool:
-        return len(np.unique(np.sort(self.pairs[self.usable], axis=1), axis=0)) >= PATHS_TO_TELL_HEAT
+        return len(distinct_paths(self.pairs[self.usable])) >= PATHS_TO_TELL_HEAT
 
     @cached_property
     def stretches(self) -> Floats:
@@ -78,8 +78,8 @@ class Reference:
 
     def only(self, kept: Mask, why_not: dict[str, str]) -> "Reference":
         names = tuple(name for name, keep in zip(self.names, kept, strict=True) if keep)
-        parts = {"celsius": self.celsius[kept], "waves": self.waves[kept], "noise": self.noise[kept]}
-        return replace(self, names=names, left_out=self.left_out | why_not, **parts)
+        celsius, waves, noise = self.celsius[kept], self.waves[kept], self.noise[kept]
+        return replace(self, names=names, celsius=celsius, waves=waves, noise=noise, left_out=self.left_out | why_not)
 
 
 def _placed(values: Floats, used: Mask) -> Floats:
@@ -158,7 +158,7 @@ def _prepare_at(
         _rows_in(example, record, f"The baseline {name}", f"the baseline {names[fullest]}")
         for record, name in zip(records, names, strict=True)
     ]
-    window, heard = Window.around([*records, *also], focus), []
+    window, heard = Window.around([*records, *also], focus), list[Envelopes]()
     for record, places in zip(records, rows, strict=True):
         progress(0.5 * len(heard) / len(records), "Preparing the baselines")
         heard.append(window.envelopes(record).placed(places, paths))

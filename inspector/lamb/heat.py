@@ -11,6 +11,7 @@ FARTHEST_C = 2.5
 """Two degrees, and the half that thermometers disagree by."""
 _USUAL_STRETCH_PER_C = 4e-4
 """Assumed when the baselines cannot show it."""
+_WAY_OUT = "Record a baseline near this temperature."
 
 
 @dataclass(frozen=True)
@@ -25,44 +26,36 @@ def judge_heat(reference: Reference, compensated: Compensated, celsius: float | 
     nearest, stretches, known = compensated.nearest[0], reference.stretches, reference.celsius
     stretch = stretches[nearest] + compensated.stretches[nearest]
     beyond = max(stretch - stretches.max(), stretches.min() - stretch, 0)
-    per_c, apparent = None, ""
-    dated = np.isfinite(known)
-    if (
-        dated.sum() > 1
-        and np.ptp(known[dated]) >= 3
-        and np.corrcoef(known[dated], stretches[dated] + 1e-12 * known[dated])[0, 1] > 0.9
-    ):
-        per_c, start = np.polyfit(known[dated], stretches[dated], 1)
-        apparent = f"{(stretch - start) / per_c:.0f} °C"
-    span = (
-        ""
-        if not dated.all()
-        else f"{known.min():.1f} °C"
-        if np.ptp(known) < 0.05
-        else f"{known.min():.1f}–{known.max():.1f} °C"
-    )
-    way_out = "Record a baseline near this temperature."
-    slower = f"{100 * beyond:.2g}% {'slower' if stretch > stretches.max() else 'faster'} than in any baseline"
+    per_c, start = _stretch_by_temperature(reference)
+    span = f"the baselines' {known.min():.1f}{f'–{known.max():.1f}' * bool(np.ptp(known) >= 0.05)} °C"
+    if per_c:
+        waves = f"look like {(stretch - start) / per_c:.0f} °C"
+    else:
+        waves = f"are {100 * beyond:.2g}% {'slower' if stretch > stretches.max() else 'faster'} than in any baseline"
 
-    if celsius is not None and dated.all():
-        outside_c = max(celsius - known.max(), known.min() - celsius)
-        if outside_c > FARTHEST_C:
-            return Heat(
-                False,
-                f"At {celsius:.1f} °C it is {outside_c:.1f} °C outside the baselines' {span}, and heat can mimic or hide damage. {way_out}",
-                True,
-            )
+    if celsius is not None and np.isfinite(known).all():
+        if (outside_c := max(celsius - known.max(), known.min() - celsius)) > FARTHEST_C:
+            text = f"At {celsius:.1f} °C it is {outside_c:.1f} °C outside {span}, and heat can mimic or hide damage."
+            return Heat(False, f"{text} {_WAY_OUT}", is_measured_outside=True)
         if reference.tells_heat and beyond > (per_c or MOST_STRETCH_PER_C / 2) * (FARTHEST_C + 1.5):
-            looks = f"look like {apparent}" if apparent else f"are {slower}"
-            return Heat(
-                False,
-                f"The temperature is given as {celsius:.1f} °C, but the waves {looks}, outside the baselines' {span}. Check the temperature.",
-            )
-        return Heat(True, f"At {celsius:.1f} °C it is covered by the baselines' {span}.")
+            given = f"The temperature is given as {celsius:.1f} °C, but the waves {waves}"
+            return Heat(False, f"{given}, which {span} cannot cover. Check the temperature.")
+        return Heat(True, f"At {celsius:.1f} °C it is covered by {span}.")
 
-    unknown = "Its temperature is" if celsius is None else "Some baselines' temperatures are"
+    unknown = f"{'Its' if celsius is None else 'A baseline’s'} temperature is unknown"
     if beyond > (per_c or _USUAL_STRETCH_PER_C) * FARTHEST_C:
-        looks = f"look like {apparent}, outside the baselines' {span}" if apparent and span else f"are {slower}"
-        return Heat(False, f"{unknown} unknown, and the waves {looks}, which heat could explain. {way_out}")
-    looks = f"look like {apparent}, which the baselines cover" if apparent else "are as fast as in the baselines"
-    return Heat(True, f"{unknown} unknown; the waves {looks}.")
+        return Heat(
+            False, f"{unknown}, and the waves {waves}. No baseline covers that, and heat could explain it. {_WAY_OUT}"
+        )
+    return Heat(True, f"{unknown}; the waves {f'{waves}, and ' * bool(per_c)}are as fast as the baselines'.")
+
+
+def _stretch_by_temperature(reference: Reference) -> tuple[float, float]:
+    """The slope and intercept of a line through the baselines; zeros where they show none."""
+    known = np.isfinite(reference.celsius)
+    celsius, stretches = reference.celsius[known], reference.stretches[known]
+    if len(celsius) < 2 or np.ptp(celsius) < 3:
+        return 0, 0
+    per_c, start = np.polyfit(celsius, stretches, 1).tolist()
+    is_straight = np.var(stretches - per_c * celsius) < 0.2 * np.var(stretches)
+    return (per_c, start) if per_c > 0 and is_straight else (0, 0)

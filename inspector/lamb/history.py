@@ -8,10 +8,10 @@ import numpy as np
 
 from inspector.core.arrays import Floats, Ints
 from inspector.core.progress import Progress, silent
-from inspector.core.tables import Cell, Table
+from inspector.core.tables import Cell, Table, about_lines
 from inspector.lamb.baselines import Baselines, distinct_names, prepare, records_in
-from inspector.lamb.comparison import compare
-from inspector.lamb.indices import indices_of
+from inspector.lamb.comparison import Comparison, compare
+from inspector.lamb.indices import column_name, indices_of
 from inspector.lamb.measurement import Measurement
 from inspector.lamb.settings import Focus
 
@@ -36,37 +36,20 @@ class History:
 
     def table(self, path: int | None = None) -> Table:
         """For one row of `pairs`, or else each index's worst path."""
-        columns = np.array(
-            [self.worst(key) if path is None else values[:, path] for key, values in self.values.items()]
-        )
-        rows: list[list[Cell]] = [
-            [
-                name,
-                one.recorded and one.recorded.isoformat(" ", "seconds"),
-                one.celsius,
-                "yes" if covered else "no",
-                *row,
-            ]
-            for name, one, covered, row in zip(
-                self.names, self.measurements, self.is_covered, columns.T.tolist(), strict=True
-            )
-        ]
-        units = {"energy": "_percent", "amplitude": "_percent", "delay": "_us", "arrival": "_us"}
-        header = [
-            "measurement",
-            "recorded",
-            "celsius",
-            "temperature_covered",
-            *(key + units.get(key, "") for key in self.values),
-        ]
+        columns = [self.worst(key) if path is None else values[:, path] for key, values in self.values.items()]
+        rows: list[list[Cell]] = []
+        for at, (one, indices) in enumerate(zip(self.measurements, np.transpose(columns).tolist(), strict=True)):
+            recorded = one.recorded.isoformat(" ", "seconds") if one.recorded else None
+            rows.append([self.names[at], recorded, one.celsius, "yes" if self.is_covered[at] else "no", *indices])
         about = {
             "against": self.against,
-            "frequency_khz": f"{self.khz:g}",
+            "frequency_khz": self.khz,
             "path": "worst" if path is None else "{}→{}".format(*self.pairs[path]),
+            "assumed": list(dict.fromkeys(sentence for one in self.measurements for sentence in one.assumed)),
+            "simulated": any(one.simulated for one in self.measurements),
         }
-        return Table(
-            header, rows, about | ({"simulated": "yes"} if any(one.simulated for one in self.measurements) else {})
-        )
+        header = ["measurement", "recorded", "celsius", "temperature_covered", *map(column_name, self.values)]
+        return Table(header, rows, about_lines(about))
 
 
 def history(
@@ -81,7 +64,7 @@ def history(
         series.sort(key=lambda one: (one.recorded or datetime.min).replace(tzinfo=None))
     against = f"{len(baselines.measurements)} baselines" if baselines else f"the first measurement, {series[0].name}"
     baselines = baselines or prepare(series[:1], focus)
-    frequency_hz, comparisons = records_in(series[0], baselines.focus)[0].frequency_hz, []
+    frequency_hz, comparisons = records_in(series[0], baselines.focus)[0].frequency_hz, list[Comparison]()
     for one in series:
         progress(len(comparisons) / len(series), "Following the series")
         comparisons.append(compare(replace(one, records=(one.record_at(frequency_hz),)), baselines)[0])

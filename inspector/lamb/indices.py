@@ -41,3 +41,7 @@ def indices_of(look: Look) -> dict[str, Floats]:
             "delay": 1e6 * compensated.lag_rad / look.window.omega,
         } | found
     return {key: np.where(look.health.usable, values, np.nan) for key, values in found.items()}
+
+
+def column_name(key: str) -> str:
+    return key + {"%": "_percent", "µs": "_us"}.get(INDICES[key].unit, "")

@@ -17,11 +17,12 @@ from inspector.lamb.laminate import Laminate
 from inspector.lamb.layout import Layout
 from inspector.lamb.locating.field import Field, Located
 from inspector.lamb.locating.locator import Locator
+from inspector.lamb.locating.scatter import Scatterer
 from inspector.lamb.measurement import Measurement
 from inspector.lamb.settings import Focus, Imaging
 from inspector.lamb.verdict import Verdict, deciding, fault_reasons, judge
 
-_CONFIRMING_SHARE = 0.5
+_WHOLE_SHARE, _SECOND_SPOT_UNEXPLAINED = 0.75, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +76,12 @@ class Inspection:
 
     def summary(self) -> dict[str, Any]:
         position, located, structure, window = self.position_mm, self.located, self.structure, self.look.window
+        kind = self.kind
         return {
             "source": self.measurement.name,
+            "source_sha256": self.measurement.sha256,
             "verdict": self.verdict.answer,
-            "kind": None,
+            "kind": kind and kind.name,
             "location_mm": position and [round(value, 1) for value in position],
             "uncertainty_mm": float(np.ceil(located.uncertainty_mm)) if position and located else None,
             "faulty_sensors": list(self.faults),
@@ -89,6 +92,10 @@ class Inspection:
             "frequency_khz": self.look.khz,
             "usable_paths": int(self.look.health.usable.sum()),
             "paths": len(self.look.pairs),
+            "kind_reason": kind and kind.reason,
+            "kind_probabilities": kind and kind.by_class,
+            "model_id": kind and kind.card.id,
+            "model_trained_on": kind and kind.card.trained_on,
             "method": located and located.method,
             "settings": asdict(structure.focus) | {"laminate": structure.laminate and structure.laminate.name},
             "gate_us": [1e6 * (edge + window.burst_s / 2) for edge in window.gate_s],
@@ -113,48 +120,48 @@ class Structure:
         """`focus` is for use with no baselines; prepared ones bring their own."""
         self.baselines, self.laminate = baselines, laminate
         self.focus = baselines.focus if baselines else focus or Focus()
-        self.layout = (
-            layout or next((one.layout for one in baselines.measurements if one.layout), None) if baselines else layout
-        )
+        stored = (one.layout for one in (baselines.measurements if baselines else ()) if one.layout)
+        self.layout = layout or next(stored, None)
         self._locators: dict[tuple[Reference, bytes], Locator] = {}
 
     def locator(self, reference: Reference, layout: Layout) -> Locator:
         key = reference, layout.places_of(reference.pairs).tobytes()
         if key not in self._locators:
-            self._locators[key] = Locator(reference, Field.of(layout, reference.pairs), self.laminate)
+            locator = Locator(reference, Field.of(layout, reference.pairs), self.laminate)
+            locator.check_against_arrivals(layout.name)
+            self._locators[key] = locator
         return self._locators[key]
 
-    def inspect(self, measurement: Measurement, imaging: Imaging = "echo", progress: Progress = silent) -> Inspection:
+    def judge(self, measurement: Measurement) -> Inspection:
+        """With no image, which is quick. A small change stays inconclusive, where `inspect` may trace it to a flaw."""
         layout = self.layout or measurement.layout
         if self.baselines is None:
             looks = look_at(measurement, self.focus)
-            health, field = looks[0].health, layout and Field.of(layout, looks[0].pairs)
-            reasons = "There is no baseline to compare with.", *fault_reasons(health.faults, health.lost)
-            return Inspection(
-                measurement, self, tuple(looks), looks[0], Verdict("inconclusive", reasons), layout, field
-            )
+            health, field = looks[0].health, Field.of(layout, looks[0].pairs) if layout else None
+            verdict = Verdict("inconclusive", ("There is no baseline to compare with.", *fault_reasons(health)))
+            return Inspection(measurement, self, tuple(looks), looks[0], verdict, layout, field)
 
         comparisons = compare(measurement, self.baselines)
-        locators = [layout and self.locator(one.reference, layout) for one in comparisons]
-        verdicts = [judge(one, locator and locator.field) for one, locator in zip(comparisons, locators, strict=True)]
+        fields = [self.locator(one.reference, layout).field if layout else None for one in comparisons]
+        verdicts = list(map(judge, comparisons, fields))
         chosen = deciding(verdicts)
-        comparison, locator, verdict = comparisons[chosen], locators[chosen], verdicts[chosen]
+        comparison, verdict = comparisons[chosen], verdicts[chosen]
         if len(verdicts) > 1:
             each = ", ".join(f"{one.khz:.4g} kHz {its.answer}" for one, its in zip(comparisons, verdicts, strict=True))
             verdict = _adding(verdict, f"By frequency: {each}. The other reasons are for {comparison.khz:.4g} kHz.")
-        found = Inspection(
-            measurement, self, tuple(comparisons), comparison, verdict, layout, locator and locator.field
-        )
-        if verdict.answer != "damaged" and not verdict.is_unsure_of_change:
+        return Inspection(measurement, self, tuple(comparisons), comparison, verdict, layout, fields[chosen])
+
+    def inspect(self, measurement: Measurement, imaging: Imaging = "echo", progress: Progress = silent) -> Inspection:
+        found = self.judge(measurement)
+        look, verdict = found.look, found.verdict
+        if not isinstance(look, Comparison) or not (verdict.answer == "damaged" or verdict.is_unsure_of_change):
             return found
-        cannot = (
-            locator.field.cannot_locate(comparison.health.usable) if locator else "the sensors' positions are not given"
+        cannot = found.field.cannot_locate(look.health.usable) if found.field else "the sensors' places are not given"
+        if found.layout is not None and cannot is None:
+            return _with_image(found, look, self.locator(look.reference, found.layout), imaging, progress)
+        return replace(
+            found, verdict=_adding(verdict, f"There is no position: {cannot}." * (verdict.answer == "damaged"))
         )
-        if cannot or locator is None:
-            return replace(
-                found, verdict=_adding(verdict, f"There is no position: {cannot}." * (verdict.answer == "damaged"))
-            )
-        return _with_image(found, comparison, locator, imaging, progress)
 
 
 def _with_image(
@@ -164,7 +171,7 @@ def _with_image(
     if verdict.is_unsure_of_change:
         # Noise, heat and drift come from everywhere. Only a flaw sends its change from one spot.
         echo = located if imaging == "echo" else locator.locate(comparison, "echo", progress)
-        if echo is None or (echo.explained or 0) < _CONFIRMING_SHARE:
+        if not isinstance(echo, Scatterer) or not echo.is_convincing:
             return replace(found, located=located)
         confirmed = f"The change is small, but {echo.explained:.0%} of it comes from one spot, as only a flaw's does."
         verdict = Verdict("damaged", (confirmed, *verdict.reasons[1:]))
@@ -173,9 +180,11 @@ def _with_image(
         note = "There is no position: the baselines show no wave speed. Give the laminate."
     elif found.position_mm is None:
         note = f"There is no position: the image points to no one place. {located.note}".strip()
-    elif located.explained is not None:
+    elif isinstance(located, Scatterer):
         note = f"One small scatterer at the position explains {located.explained:.0%} of the change."
-        note += " There may be more damage than that, or a larger one." * (located.explained < 0.55)
+        if located.explained < _WHOLE_SHARE and located.second.unexplained < _SECOND_SPOT_UNEXPLAINED:
+            other = located.second.position
+            note += f" Much of the rest comes from a second spot, near ({other.real:.0f}, {other.imag:.0f}) mm."
     else:
         note = located.note
     return replace(found, verdict=_adding(verdict, note))

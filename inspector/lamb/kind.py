@@ -8,6 +8,9 @@ from inspector.core.arrays import Floats, Ints
 if TYPE_CHECKING:
     from inspector.learning.cards import Card
 
+SURE = 0.75
+"""The least probability at which a class is named."""
+
 
 @dataclass(frozen=True, eq=False)
 class Kind:
@@ -23,3 +26,7 @@ class Kind:
     """(paths, classes): each path's own probabilities. NaN for a path that had no say."""
     pictures: Floats
     """(paths, 64, 64), from 0 to 1: each path's signal as a grey image."""
+
+    @property
+    def by_class(self) -> dict[str, float] | None:
+        return None if self.probabilities is None else dict(zip(self.classes, self.probabilities.tolist(), strict=True))

@@ -6,12 +6,26 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from inspector.core.arrays import Floats, Ints
 from inspector.core.errors import InspectorError
 from inspector.lamb.layout import Layout
 
 SAME_FREQUENCY_SHARE = 0.04
 """Burst frequencies that were estimated from signals differ by up to this much."""
+
+
+def distinct_paths(pairs: NDArray[Any]) -> Ints:
+    """The first row for each two ends, whichever of them sends."""
+    return np.unique(np.sort(pairs, axis=1), axis=0, return_index=True)[1]
+
+
+def row_of_path(pairs: Ints, pair: tuple[int, int]) -> int:
+    if not (rows := np.flatnonzero((pairs == pair).all(axis=1))).size:
+        raise InspectorError(f"There is no path from actuator {pair[0]} to sensor {pair[1]}.")
+    return int(rows[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +59,8 @@ class Measurement:
     assumed: tuple[str, ...] = ()
     """Sentences that are shown with every result."""
     metadata: Mapping[str, str] = field(default_factory=dict)
+    sha256: str | None = None
+    """Of its file, or of its files' hashes joined in name order. None when it was not read from any."""
 
     @property
     def name(self) -> str:

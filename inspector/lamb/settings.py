@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+SHIPPED_CLASSIFIER = "lamb-kind"
 Imaging = Literal["echo", "onset", "das", "rapid"]
 IMAGING_TITLES: dict[Imaging, str] = {
     "echo": "Echo-aware",

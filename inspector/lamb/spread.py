@@ -19,7 +19,7 @@ _HEAT_LEAVES_AT_LEAST, _HEAT_LEAVES_AT_MOST = 0.002, 0.5
 """Of what heat changed, the share that outlasts a stretch: with one wave mode, and with several."""
 _USUAL_DRIFT = 0.08
 """Of a path's amplitude, or of its phase in radians."""
-_FEWEST_TO_FIND_OUTLIERS = 4
+_FEWEST_TO_FIND_OUTLIERS, _OUTLYING = 4, 6
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Spread:
     def of(cls, left_out: Sequence[Compensated], usable: Mask) -> "Spread":
         if not left_out:
             return cls(1, *np.zeros((3, len(usable))))
-        excess = np.max([_excess(one) for one in left_out], axis=0)
+        # No verdict is given as far outside the baselines as an end lies outside the others.
+        weights = np.where(_at_ends(left_out) & (len(left_out) >= _FEWEST_TO_FIND_OUTLIERS), 0.4, 1)
+        excess = (weights[:, None] * [_excess(one) for one in left_out]).max(axis=0)
         typical = np.median(excess[usable]) if usable.any() else 0
         bridged = np.max([one.bridged for one in left_out], axis=0)
         drift = np.max([np.hypot(np.log(one.level + 1e-9), one.lag_rad) for one in left_out], axis=0)
@@ -84,20 +86,28 @@ def worst_few(values: Floats) -> float:
     return float(np.sort(values)[-max(1 + (len(values) >= 6), len(values) // 16)]) if len(values) else 0.0
 
 
+def _at_ends(left_out: Sequence[Compensated]) -> Mask:
+    """The coldest and the warmest baseline, where no other is near: they were extrapolated to."""
+    slowest, fastest = np.array([(np.nanmin(one.stretches), -np.nanmax(one.stretches)) for one in left_out]).T
+    return np.maximum(slowest, fastest) > 1e-4
+
+
 def outlier_among(left_out: Sequence[Compensated], usable: Mask) -> tuple[int, float] | None:
     """The baseline that the others explain far worse than they explain each other, and by what factor."""
-    if len(left_out) < _FEWEST_TO_FIND_OUTLIERS - 1 or not usable.any():
+    if len(left_out) < _FEWEST_TO_FIND_OUTLIERS or not usable.any():
         return None
-    changes = np.array([one.change[usable] for one in left_out])
-    noise = np.array([(one.noise / one.strength)[usable] for one in left_out])
-    bridged = np.array([one.bridged[usable] for one in left_out])
-    factors = []
+    changes, noise, bridged = np.array(
+        [(one.change[usable], (one.noise / one.strength)[usable], one.bridged[usable]) for one in left_out]
+    ).swapaxes(0, 1)
+    at_ends, factors = _at_ends(left_out), []
     for number in range(len(left_out)):
         others = np.arange(len(left_out)) != number
-        usual = np.median(changes[others], axis=0)
-        farther = np.maximum(bridged[number] / (np.median(bridged[others], axis=0) + 1e-4), 1)
-        is_end = len(np.unique(np.sign(left_out[number].stretches))) == 1
-        expected = (usual * farther**2 + noise[number] + _ALWAYS_USUAL) + is_end * 0.002 * bridged[number]
-        factors.append(worst_few(changes[number] / expected))
+        usual = np.quantile(changes[others], 0.34, axis=0)
+        expected = usual * np.maximum(bridged[number] / (np.median(bridged[others], axis=0) + 1e-4), 1) ** 2
+        if at_ends[number]:
+            expected = np.max(
+                [3 * expected, *changes[others & at_ends], _HEAT_LEAVES_AT_LEAST * bridged[number]], axis=0
+            )
+        factors.append(worst_few(changes[number] / (expected + noise[number] + _ALWAYS_USUAL / 2)))
     worst = int(np.argmax(factors))
-    return (worst, factors[worst]) if factors[worst] > 6 else None
+    return (worst, factors[worst]) if factors[worst] > _OUTLYING else None

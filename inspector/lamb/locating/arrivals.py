@@ -9,14 +9,13 @@ from inspector.core.arrays import Floats, peaks
 from inspector.lamb.baseband import Waves, Window
 from inspector.lamb.dispersion import ray_speeds
 from inspector.lamb.laminate import Laminate
+from inspector.lamb.measurement import distinct_paths
 
 DIRECTIONS_RAD = np.linspace(0, np.pi, 36, endpoint=False)
 _SPEEDS_MM_S = np.geomspace(2e5, 1.3e7, 210)
 _FINER = 3
-FLOOR = 0.08
-LAG = 0.55
-LATE = 0.5
-PEN = 0.25
+_FAINTEST = 0.12
+"""Of a path's peak: what is fainter may be a filter's ringing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +65,43 @@ def freshness(window: Window, waves: Waves, floor: Floats | float = 0, is_first:
     against a time.
     """
     time_s, heights = envelopes(window, waves)
-    floor = floor + FLOOR * heights.max(axis=1, keepdims=True) + 1e-100
-    heights = heights / floor
-    lag = round(LAG * window.burst_s / (time_s[1] - time_s[0]))
-    before = np.pad(np.maximum.accumulate(heights, axis=1), ((0, 0), (lag, 0)))[:, :-lag]
-    fresh = np.log(np.maximum((heights + 1) / (before + 1), 1))
-    return Curves.of(time_s, fresh - is_first * LATE * np.log(np.clip(before / 1.5, 1, 4)))
+    floor = floor + _FAINTEST * heights.max(axis=1, keepdims=True) + 1e-100
+    step_s, highest = time_s[1] - time_s[0], np.maximum.accumulate(heights, axis=1)
+    lag = round(0.65 * window.burst_s / step_s)
+    before = np.pad(np.maximum.accumulate(heights / floor, axis=1), ((0, 0), (lag, 0)))[:, :-lag]
+    fresh = np.log(np.clip((heights / floor + 1) / (before + 1), 1, 4))
+    # A packet is timed by its front flank, since echoes pile up behind it. A shoulder counts as its peak.
+    rise = np.gradient(heights, axis=1)
+    slackens = rise < 0.3 * np.maximum.accumulate(rise, axis=1)
+    paths, tops = np.nonzero(slackens[:, 1:] & ~slackens[:, :-1] & (fresh[:, :-1] > 0.1))
+    half = heights[paths, tops, None] / 2
+    after = np.maximum((highest[paths] < half).sum(axis=1), 1)
+    low, high = highest[paths, after - 1], highest[paths, after]
+    middles_s = (
+        time_s[after] - step_s * np.clip((high - half[:, 0]) / (high - low + 1e-100), 0, 1) + 0.27 * window.burst_s
+    )
+    spread_s = np.hypot(0.12 * window.burst_s, 0.04 * time_s)
+    # What rises while the gate opens may have begun long before.
+    trust = fresh[paths, tops] * np.where(time_s[after] < time_s[0] + 2.2 / window.frequency_hz, 0.3, 1)
+    curves = np.zeros_like(heights)
+    np.maximum.at(curves, paths, trust[:, None] * np.exp(-0.5 * ((time_s - middles_s[:, None]) / spread_s) ** 2))
+    return Curves.of(time_s, curves - is_first * 0.8 * np.log(np.clip(before / 1.5, 1, 4)))
+
+
+def share_explained_by_distance(window: Window, waves: Waves, ends: Waves) -> float | None:
+    """Of how first arrivals vary from path to path, allowing for anisotropy. None where too little varies to tell."""
+    time_s, heights = envelopes(window, waves)
+    # At any one level, a faint fast mode may come first on some paths and not on others.
+    levels = np.array([0.02, 0.06, 0.2, 0.6])[:, None, None] * heights.max(axis=1, keepdims=True)
+    firsts_s = time_s[(heights > levels).argmax(axis=2)].T
+    if len(distinct_paths(ends)) < 20 or firsts_s[:, 2].std() < 0.6 * window.burst_s:
+        return None
+    offsets = ends[:, 0] - ends[:, 1]
+    skew = np.abs(offsets) * np.exp(2j * np.angle(offsets))
+    terms = np.column_stack([np.ones(len(ends)), np.abs(offsets), skew.real, skew.imag])
+    left = firsts_s - terms @ np.linalg.lstsq(terms, firsts_s)[0]
+    varies = firsts_s.std(axis=0) > window.burst_s / 4
+    return float(1 - (left.var(axis=0)[varies] / firsts_s.var(axis=0)[varies]).min())
 
 
 def likely_speeds(window: Window, waves: Waves, ends: Waves) -> list[float]:
@@ -100,7 +130,7 @@ def likely_fronts(window: Window, waves: Waves, ends: Waves, laminate: Laminate 
         twofold = np.append(twofold, -twofold[1:])
         terms = np.array(list(product(twofold, twofold, fourfold, fourfold)))
         shapes, scales = np.exp(terms @ harmonics), np.tile(_SPEEDS_MM_S, (len(terms), 1))
-        doubt = np.abs(terms).sum(axis=1) * (PEN + 1 / len(np.unique(np.sort(ends, axis=1), axis=0)))
+        doubt = np.abs(terms).sum(axis=1) * (0.25 + 1 / len(distinct_paths(ends)))
     else:
         known = ray_speeds(laminate, window.frequency_hz, DIRECTIONS_RAD)
         shapes = np.array([1e3 * speeds for speeds in known.values() if np.isfinite(speeds).all()])

@@ -11,10 +11,8 @@ from inspector.lamb.locating.field import Field, Located, located_at_peak
 
 _RAPID_DETOUR = 1.05
 _COARSE = (slice(None), slice(1, None, 3), slice(1, None, 3))
-SUP = 0.5
-RIV = 0.2
-LEAST = 0.2
-RP = 0.5
+_RIVAL_SHARE, _LEAST_PULSES = 0.9, 0.14
+"""Set on simulated plates so that nine positions in ten, or more, lie inside their circle."""
 
 
 def rapid(field: Field, index: Floats, usable: Mask) -> Located:
@@ -51,7 +49,7 @@ class FrontImager:
         floor = 1.5 * np.sqrt(noise / (window.weight**2).sum())[:, None] + leak
         curves = freshness(window, residual * usable[:, None], floor, is_first=True)
         scores = [
-            self._summed(curves, flights_s[_COARSE]).max() * front.support**SUP
+            self._summed(curves, flights_s[_COARSE]).max() * front.support
             for front, flights_s in zip(self.fronts, self._flights_s, strict=True)
         ]
         order = [
@@ -59,8 +57,8 @@ class FrontImager:
             for front in np.argsort(scores)[::-1][:6]
             if scores[front] >= min(0.75 * max(scores), max(scores))
         ]
-        images = [self._summed(curves, self._flights_s[front]) * self.fronts[front].support ** SUP for front in order]
+        images = [self._summed(curves, self._flights_s[front]) * self.fronts[front].support for front in order]
         image = np.maximum(np.max(images, axis=0), 0)
-        rivals_from = 1 - RIV - RP / (image.max() + 1e-9) ** 0.5
-        least_mm = np.hypot(LEAST * self._pulse_mm(order[0]), 0.03 * self.field.span_mm)
+        rivals_from = _RIVAL_SHARE - 0.25 / (image.max() + 1e-9) ** 0.5
+        least_mm = np.hypot(_LEAST_PULSES * self._pulse_mm(order[0]), 0.03 * self.field.span_mm)
         return located_at_peak("onset", self.field.grid, image**2, max(rivals_from, 0) ** 2, least_mm)

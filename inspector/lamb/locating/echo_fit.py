@@ -15,13 +15,16 @@ from inspector.core.progress import Progress, portion, silent
 from inspector.lamb.baseband import Waves, Window, energy
 from inspector.lamb.locating.echo_match import DETAILED, PLAIN, Healthy
 from inspector.lamb.locating.echoes import EchoPlate, Edges, turn
+from inspector.lamb.measurement import distinct_paths
 
 _GOOD_ENOUGH, _HOPELESS = 0.06, 0.55
 _MOST_PATHS, _MOST_SEARCHED_PATHS = 120, 28
 _PHASE_OVER_GROUP = (0.45, 1.3)
 """Phase speed over group speed, from thin-plate bending to an extensional wave near its knee."""
 _OUTWARD = np.array([-1, 1, -1, 1])
-_SEARCHED_BOUNCES = np.array([(across, up) for across in range(-2, 3) for up in range(-2, 3) if abs(across) + abs(up) <= 3])
+_SEARCHED_BOUNCES = np.array(
+    [(across, up) for across in range(-2, 3) for up in range(-2, 3) if abs(across) + abs(up) <= 3]
+)
 _ONE_BY_ONE, _IN_PAIRS = ((2,), (3,), (0,), (1,)), ((2, 3), (0, 1))
 _LAWS = ((0.9, 4.5, 1.2, 0), (0.85, np.pi, 0, 0), (0.85, 0, 0, 0))
 """A free edge for bending waves, a simply supported one, and a free one for extension. Others lie near these."""
@@ -31,15 +34,16 @@ def fit_plate(
     window: Window, waves: Waves, ends: Waves, speeds_mm_s: Sequence[float], progress: Progress = silent
 ) -> EchoPlate:
     """The best model that any of the group speeds leads to. Its `unexplained` says whether to trust it."""
-    _, distinct = np.unique(np.sort(ends, axis=1), axis=0, return_index=True)
+    distinct = distinct_paths(ends)
     first, *others = speeds_mm_s
-    attempts = list(product([first, 0.93 * first, *others[:1]], _likely_turns(np.unique(ends))))
+    attempts = list(product([1.04 * first, 1.12 * first, 0.97 * first, *others[:1]], _likely_turns(np.unique(ends))))
     found = []
     for number, (speed, angle) in enumerate(attempts):
         chosen = np.random.default_rng(number).permutation(distinct)[:_MOST_PATHS]
         step = portion(progress, number / len(attempts), (number + 1) / len(attempts))
         found.append(_fit_near(Healthy(window, waves[chosen], ends[chosen].astype(np.complex64), speed), angle, step))
-        if found[-1].unexplained < _GOOD_ENOUGH:
+        is_found_again = any(_is_alike(found[-1], one) for one in found[:-1])
+        if found[-1].unexplained < _GOOD_ENOUGH * (3 if is_found_again else 1):
             break
     return _best(found)[0]
 
@@ -71,7 +75,9 @@ def _fit_near(healthy: Healthy, turn_rad: float, progress: Progress) -> EchoPlat
     paths = len(healthy.ends[few])
     # Few paths say little and cost little, so they are followed longer and searched more widely.
     breadth = round(np.sqrt(_MOST_SEARCHED_PATHS / paths) * 2) / 2
-    early = Healthy(healthy.window, healthy.all_waves[few], healthy.ends[few], healthy.speed_mm_s, 1.3 + 0.55 * breadth, 50)
+    early = Healthy(
+        healthy.window, healthy.all_waves[few], healthy.ends[few], healthy.speed_mm_s, 1.3 + 0.55 * breadth, 50, 0
+    )
 
     def each(share: float, work: Callable[[EchoPlate], EchoPlate], plates: list[EchoPlate]) -> list[EchoPlate]:
         done = []
@@ -94,14 +100,17 @@ def _fit_near(healthy: Healthy, turn_rad: float, progress: Progress) -> EchoPlat
     if best.unexplained > _HOPELESS:
         return best
     (best,) = each(0.8, lambda plate: _hop(early, plate), [best])
-    whole = replace(healthy, speed_mm_s=healthy.window.omega / best.wavenumber[1], crossings=early.crossings + 0.6)
-    return whole.refine(replace(best, reach_mm=whole.reach_mm), DETAILED, 10)
+    whole = replace(healthy, speed_mm_s=healthy.window.omega / best.wavenumber[1])
+    # Out to the full reach in two steps, so that the phase of the longest rays cannot slip by a turn.
+    for stage in (replace(whole, least_bursts=0), whole)[: 1 + (whole.last_s > 1.3 * early.last_s)]:
+        best = stage.refine(replace(best, reach_mm=stage.reach_mm), DETAILED, 10)
+    return best
 
 
 def _direct_waves(healthy: Healthy, turn_rad: float, count: int) -> list[EchoPlate]:
     """Plates with no edge in reach, at the wavenumbers where the direct waves agree best in phase."""
     direct, reach = np.abs(healthy.ends[:, 0] - healthy.ends[:, 1]), healthy.reach_mm
-    slope = healthy.window.omega / (0.96 * healthy.speed_mm_s)
+    slope = healthy.window.omega / healthy.speed_mm_s
     tried = np.arange(slope / _PHASE_OVER_GROUP[1], slope / _PHASE_OVER_GROUP[0], 0.4 / direct.max())
     far = _edge_places(healthy.ends * np.exp(-1j * turn_rad), np.array([0.6 * reach]))[:, 0]
     # Bending waves speed up with frequency; by the time that phase speed nears group speed, that has stopped.
@@ -116,7 +125,10 @@ def _direct_waves(healthy: Healthy, turn_rad: float, count: int) -> list[EchoPla
     skewed = turn(tried[:, None, None] * fourfold[:, None] * skew)
     scores = np.abs(skewed @ (pulses.conj() * healthy.waves).sum(axis=2)[..., None])[..., 0]
     chosen: list[tuple[int, int]] = []
-    for place in [*(peak for peak in peaks(scores) if scores.flat[peak] > 0.6 * scores.max()), *np.argsort(-scores, None)]:
+    for place in [
+        *(peak for peak in peaks(scores) if scores.flat[peak] > 0.6 * scores.max()),
+        *np.argsort(-scores, None),
+    ]:
         row, column = divmod(int(place), len(fourfold))
         if len(chosen) < count and all(abs(row - one[0]) >= 4 or column != one[1] for one in chosen):
             chosen.append((row, column))
@@ -150,7 +162,10 @@ def _sweep_edges(healthy: Healthy, plate: EchoPlate, groups: Sequence[tuple[int,
         axis, outward = group[0] // 2, _OUTWARD[list(group)]
 
         def placed(tried: Ints, group: tuple[int, ...] = group) -> list[Floats | float]:
-            return [np.append(places[edge, tried], np.float32(at))[:, None] if edge in group else at for edge, at in enumerate(edges)]
+            return [
+                np.append(places[edge, tried], np.float32(at))[:, None] if edge in group else at
+                for edge, at in enumerate(edges)
+            ]
 
         own = _SEARCHED_BOUNCES[:, axis]
         moves = np.isin(own, outward) | (np.abs(own) > 1)

@@ -9,6 +9,7 @@ import numpy as np
 from inspector.core.arrays import Floats, Ints
 from inspector.lamb.baseband import Waves, Window, energy
 from inspector.lamb.locating.echoes import EchoPlate, Tones
+from inspector.lamb.measurement import distinct_paths
 
 PLAIN, DETAILED = 12, 16
 """How many of a plate's numbers each stage may change."""
@@ -25,11 +26,14 @@ class Healthy:
     speed_mm_s: float
     crossings: float = 2.5
     most_cycles: float = 90
+    least_bursts: float = 100
+    """Over all paths: few paths say little, so they are followed for longer."""
 
     @cached_property
     def last_s(self) -> float:
         crossing_s = np.abs(self.ends[:, 0] - self.ends[:, 1]).max() / self.speed_mm_s
-        wanted = max(self.crossings * crossing_s, crossing_s + 3 * self.window.burst_s)
+        enough_s = min(self.least_bursts / len(distinct_paths(self.ends)) * self.window.burst_s, 6 * crossing_s)
+        wanted = max(self.crossings * crossing_s, crossing_s + 3 * self.window.burst_s, enough_s)
         longest = max(self.most_cycles / self.window.frequency_hz, 1.2 * crossing_s)
         return float(min(self.window.gate_s[1], wanted, longest))
 
@@ -48,7 +52,7 @@ class Healthy:
         return (faded / np.sqrt(energy(faded) + 1e-200)[:, None]).astype(np.complex64)
 
     def spectra(self, plate: EchoPlate, rays: tuple[Ints, Ints] | None = None) -> Waves:
-        owners, bounces = rays or plate.within_reach(*self.ends.T, plate.reach_mm)
+        owners, bounces = rays or plate.within_reach(self.ends[:, 0], self.ends[:, 1], plate.reach_mm)
         length_mm, amplitude, _ = plate.rays(self.ends[owners, 0], bounces, self.ends[owners, 1])
         each = amplitude[:, None] * plate.travel(length_mm, self.tones.detuning)
         return np.add.reduceat(each, np.searchsorted(owners, np.arange(len(self.ends))))
@@ -68,7 +72,7 @@ class Healthy:
         return replace(plate, source=tuple(source.tolist()), unexplained=float(energy(left).mean()))
 
     def refine(self, plate: EchoPlate, free: int, steps: int) -> EchoPlate:
-        rays = plate.within_reach(*self.ends.T, plate.reach_mm)
+        rays = plate.within_reach(self.ends[:, 0], self.ends[:, 1], plate.reach_mm)
         fine, slope, edge = 0.3 / plate.reach_mm, plate.wavenumber[1], plate.wavelength_mm / 30
         constant, _, bend, twist = plate.wavenumber
         start, scale = np.array(
@@ -85,7 +89,9 @@ class Healthy:
         def built(moves: Floats) -> EchoPlate:
             new = (start + scale * np.pad(moves, (0, len(start) - free))).tolist()
             damping, reflection = min(max(new[7], 0), 100), (min(new[10], 1.1), *new[11:14])
-            return EchoPlate((*new[:3], new[15]), tuple(new[3:7]), plate.reach_mm, new[14], damping, reflection, tuple(new[8:10]))
+            return EchoPlate(
+                (*new[:3], new[15]), tuple(new[3:7]), plate.reach_mm, new[14], damping, reflection, tuple(new[8:10])
+            )
 
         def errors(moves: Floats) -> Floats:
             left = self.misfit(built(moves), rays)[0]

@@ -90,10 +90,9 @@ class EchoPlate:
         heading = offset / length
         sideways, counts = heading.imag**2, np.abs(bounces).astype(length.dtype)
         magnitude, *turns = self.reflection
-        phase = sum(
-            counts[..., axis] * (turns[0] + sine * (turns[1] + sine * turns[2]))
-            for axis, sine in enumerate((sideways, 1 - sideways))
-        )
+        sines = np.stack([sideways, 1 - sideways], axis=-1)
+        each = counts * (turns[0] + sines * (turns[1] + sines * turns[2]))
+        phase = each[..., 0] + each[..., 1]
         double = 1 - 2 * sideways
         slowness = 1 + self.anisotropy[0] * double + self.anisotropy[1] * (2 * double**2 - 1)
         size = abs(magnitude) ** counts.sum(axis=-1) * np.exp(-self.damping_per_m / 1e3 * length) / np.sqrt(length)

@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from inspector.core.arrays import Floats, Ints, Mask
+from inspector.core.errors import InspectorError
 from inspector.lamb.baseband import Waves
-from inspector.lamb.layout import Layout
+from inspector.lamb.layout import Layout, sensors_text
+from inspector.lamb.measurement import distinct_paths
+from inspector.lamb.settings import Imaging
 
 COVERED_DETOUR = 1.1
 """A path covers the points that a wave reaches by going at most this many times its length."""
@@ -50,7 +53,13 @@ class Field:
     @classmethod
     def of(cls, layout: Layout, pairs: Ints) -> "Field":
         numbers, paths = np.unique(pairs, return_inverse=True)
-        return cls(layout.places_of(numbers) @ [1, 1j], paths.reshape(pairs.shape))
+        places = layout.places_of(numbers)
+        if 2 * len(numbers) < len(layout.numbers):
+            raise InspectorError(
+                f"{layout.name} does not fit the measurement: it lists {len(layout.numbers)} sensors, and the signals "
+                f"are from {sensors_text(numbers.tolist())} alone."
+            )
+        return cls(places[:, 0] + 1j * places[:, 1], paths.reshape(pairs.shape))
 
     @property
     def ends(self) -> Waves:
@@ -62,7 +71,7 @@ class Field:
 
     @property
     def span_mm(self) -> float:
-        return float(max(np.ptp(self.sensors.real), np.ptp(self.sensors.imag), 1))
+        return float(np.max([np.ptp(self.sensors.real), np.ptp(self.sensors.imag), 1]))
 
     @cached_property
     def grid(self) -> Grid:
@@ -81,15 +90,15 @@ class Field:
         return distances[self.paths].sum(axis=1) / np.maximum(self.lengths_mm, 1e-3).astype(np.float32)[:, None, None]
 
     def covered(self, usable: Mask) -> Mask:
-        return self._within[usable].any(axis=0)
+        return np.asarray(self._within[usable].any(axis=0))
 
     @cached_property
     def _within(self) -> Mask:
         return self.detours <= COVERED_DETOUR
 
     def cannot_locate(self, usable: Mask) -> str | None:
-        paths = np.unique(np.sort(self.paths[usable], axis=1), axis=0)
-        if len(paths) < 3:
+        paths = self.paths[usable]
+        if len(distinct_paths(paths)) < 3:
             return "a position needs at least three paths"
         sensors = self.sensors[np.unique(paths)]
         spreads = np.linalg.svd(np.c_[sensors.real, sensors.imag] - [sensors.real.mean(), sensors.imag.mean()])[1]
@@ -104,17 +113,15 @@ class Field:
 class Located:
     """A damage image, from 0 to 1, and the circle that holds the change."""
 
-    method: str
+    method: Imaging
     grid: Grid
     image: Floats
     position: complex
     uncertainty_mm: float
     note: str = ""
-    explained: float | None = None
-    """The share of the change that one small scatterer there accounts for."""
 
 
-def located_at_peak(method: str, grid: Grid, image: Floats, rivals_from: float, least_mm: float) -> Located:
+def located_at_peak(method: Imaging, grid: Grid, image: Floats, rivals_from: float, least_mm: float) -> Located:
     """The circle takes in every pixel that reaches `rivals_from` of the image's range."""
     scaled = (image - image.min()) / (np.ptp(image) + 1e-30)
     position = complex(grid.points.flat[scaled.argmax()])

@@ -18,16 +18,19 @@ from inspector.lamb.baseband import Waves
 from inspector.lamb.baselines import Reference
 from inspector.lamb.comparison import Comparison
 from inspector.lamb.laminate import Laminate
-from inspector.lamb.locating.arrivals import likely_fronts, likely_speeds
+from inspector.lamb.locating.arrivals import likely_fronts, likely_speeds, share_explained_by_distance
 from inspector.lamb.locating.classic import FrontImager, rapid
 from inspector.lamb.locating.echo_fit import fit_plate
 from inspector.lamb.locating.echoes import EchoPlate
 from inspector.lamb.locating.field import Field, Located
 from inspector.lamb.locating.scatter import ScatterImager
+from inspector.lamb.locating.scatter_fit import ScatterModel
+from inspector.lamb.measurement import distinct_paths
 from inspector.lamb.settings import Imaging
 
-MOST_UNEXPLAINED = 0.3
-"""Of the baselines, for the echo model to be trusted."""
+_MOST_UNEXPLAINED = {6: 0.2, 28: 0.3}
+"""Of the baselines, by the number of paths, for the echo model to be trusted. A false model fits few paths well."""
+_LEAST_BY_DISTANCE = 0.25
 LEAST_EXPLAINED = 0.35
 """Of the change, for one small scatterer to be believed."""
 
@@ -49,15 +52,25 @@ class Locator:
         fronts = likely_fronts(window, self._healthy[usable], self.field.ends[usable], self.laminate)
         return FrontImager(window, self.field, fronts) if fronts else None
 
+    def check_against_arrivals(self, table_name: str) -> None:
+        usable = self.reference.usable
+        share = share_explained_by_distance(self.reference.window, self._healthy[usable], self.field.ends[usable])
+        if share is not None and share < _LEAST_BY_DISTANCE:
+            raise InspectorError(
+                f"{table_name} does not fit the baselines: its distances explain only {share:.0%} of how the waves' "
+                "arrival differs from path to path. Check that its sensors are numbered as they are wired."
+            )
+
     def scatter_imager(self, progress: Progress = silent) -> ScatterImager | None:
         """None where the plate's echoes could not be learned."""
         with self._learning:
             if not self._is_learned:
                 self.plate = plate = self._learned_plate(portion(progress, 0, 0.8))
-                if plate is not None and plate.unexplained <= MOST_UNEXPLAINED:
-                    self._imager = ScatterImager(
-                        plate, self.reference.window, self.field, self._healthy, portion(progress, 0.8, 1)
-                    )
+                paths = len(distinct_paths(self.field.paths[self.reference.usable]))
+                most = np.interp(paths, list(_MOST_UNEXPLAINED), list(_MOST_UNEXPLAINED.values()))
+                if plate is not None and plate.unexplained <= most:
+                    model = ScatterModel(plate, self.reference.window, self.field, self._healthy)
+                    self._imager = ScatterImager(model, portion(progress, 0.8, 1))
                 self._is_learned = True
         return self._imager
 
@@ -83,7 +96,7 @@ class Locator:
         if method == "echo":
             if imager := self.scatter_imager(progress):
                 located = imager.locate(comparison)
-                if (located.explained or 0) >= LEAST_EXPLAINED:
+                if located.explained >= LEAST_EXPLAINED:
                     return located
                 note = "One small scatterer does not explain the change, so the image is from first arrivals."
             else:

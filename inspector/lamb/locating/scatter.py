@@ -1,165 +1,112 @@
-"""Echo-aware imaging: the residuals are matched against a small scatterer on the learned plate, edge echoes and all."""
+"""Echo-aware imaging. A coarse image that ignores the phase between paths proposes places; a full fit chooses."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from inspector.core.arrays import peaks
+from inspector.core.arrays import Floats, peaks
 from inspector.core.progress import Progress, silent
-from inspector.lamb.baseband import Waves, Window, energy
+from inspector.lamb.baseband import Waves, energy
 from inspector.lamb.comparison import Comparison
-from inspector.lamb.locating.echo_match import Healthy
-from inspector.lamb.locating.echoes import EchoPlate, Tones, turn
-from inspector.lamb.locating.field import Field, Grid, Located
+from inspector.lamb.locating.field import Grid, Located
+from inspector.lamb.locating.scatter_fit import Match, ScatterFit, ScatterModel, best_of
+from inspector.lamb.measurement import distinct_paths
 
-ORDERS = np.arange(-2, 3)
-"""Monopole to quadrupole. Reciprocity leaves one strength for each pair of them."""
-PAIRS = np.array(np.triu_indices(len(ORDERS)))
-_PRIOR = 0.35 ** np.abs(ORDERS[PAIRS]).sum(axis=0)
 _MOST_TABLE_VALUES = 24_000_000
 _CANDIDATES, _MOST_CANDIDATES = 4, 40
-CROSS = 1.9
-PER = 1.8
-SL = 0.5
-RI = 0.0001
-
-
-@dataclass(frozen=True)
-class Match:
-    position: complex
-    unexplained: float
-    strengths: Waves
-    """For each of `PAIRS`."""
+_FEW_PATHS, _MOST_FITS, _MOST_REFINED = 10, 12_000, 6
+_BLOCK = 64
 
 
 class ScatterImager:
     """Building one tabulates a plain scatterer's wave for every pixel and path; an image is then one product."""
 
-    def __init__(
-        self, plate: EchoPlate, window: Window, field: Field, baseline: Waves, progress: Progress = silent
-    ) -> None:
-        self.window, self.field = window, field
-        self.speed_mm_s = window.omega / plate.wavenumber[1]
-        healthy = Healthy(window, baseline, field.ends.astype(np.complex64), self.speed_mm_s, CROSS)
-        self.plate = plate = replace(plate, reach_mm=healthy.reach_mm / 1.1)
-        self.tones = tones = Tones.until(window, healthy.last_s, PER * healthy.last_s + window.burst_s)
-        colour = np.polynomial.polynomial.polyval(tones.detuning, plate.source) * (1 + tones.detuning) ** SL
-        self._to_time = (colour[:, None] * tones.to_time).astype(np.complex64)
-        modelled = healthy.spectra(plate) * np.polynomial.polynomial.polyval(healthy.tones.detuning, plate.source)
-        modelled = modelled @ healthy.tones.to_time
-        self._gains = (tones.faded(baseline, window) * modelled.conj()).sum(axis=1) / (energy(modelled) + 1e-30)
-        self.grid = self._grid()
-        self._table = self._tabulate(progress)
-
-    def _grid(self) -> Grid:
-        """The plate, but no farther from the sensors than echoes can have shown its edges."""
-        corners, near = self.plate.corners, self.field.grid.extent_mm
-        wider = 0.15 * self.field.span_mm
-        corners = corners.real.clip(near[0] - wider, near[1] + wider) + 1j * corners.imag.clip(
-            near[2] - wider, near[3] + wider
-        )
-        affordable = (
-            np.ptp(corners.real) * np.ptp(corners.imag) * len(self._gains) * len(self.tones.weight) / _MOST_TABLE_VALUES
-        )
-        return Grid.over(corners, max(0.4 * self.plate.wavelength_mm, float(np.sqrt(affordable))))
-
-    def _fields(self, points: Waves, orders: np.ndarray) -> Waves:
-        """(points, sensors, orders, tones): what each sensor sends to each point, weighted by its heading there."""
-        plate, sensors = self.plate, self.field.sensors
-        sources, ends = np.tile(sensors, len(points)), np.repeat(points, len(sensors)).astype(np.complex64)
-        onward = np.repeat(np.abs(points[:, None] - sensors).min(axis=1), len(sensors))
-        owners, bounces = plate.within_reach(sources, ends, plate.reach_mm - onward)
-        length_mm, amplitude, heading = plate.rays(sources[owners], bounces, ends[owners])
-        slots = np.arange(len(owners)) - np.searchsorted(owners, owners)
-        weights = np.zeros((len(ends), len(orders), slots.max() + 1), np.complex64)
-        weights[owners, :, slots] = amplitude[:, None] * turn(np.angle(heading)[:, None] * orders.astype(np.float32))
-        travel = np.zeros((len(ends), slots.max() + 1, len(self.tones.detuning)), np.complex64)
-        travel[owners, slots] = plate.travel(length_mm, self.tones.detuning)
-        return (weights @ travel).reshape(len(points), len(sensors), len(orders), -1)
-
-    def _tabulate(self, progress: Progress) -> Waves:
-        points, (actuators, sensors) = self.grid.points.ravel(), self.field.paths.T
-        table = np.empty((len(actuators), len(points), len(self.tones.weight)), np.complex64)
-        for start in range(0, len(points), 64):
+    def __init__(self, model: ScatterModel, progress: Progress = silent) -> None:
+        self.model, self.grid = model, _grid_for(model)
+        points, (actuators, sensors) = self.grid.points.ravel(), model.field.paths.T
+        self._table = np.empty((len(actuators), len(points), len(model.tones.weight)), np.complex64)
+        for start in range(0, len(points), _BLOCK):
             progress(start / len(points), "Preparing the damage image")
-            fields = self._fields(points[start : start + 64], np.zeros(1))[:, :, 0].swapaxes(0, 1)
-            waves = (fields[actuators] * fields[sensors]) @ self._to_time
-            table[:, start : start + 64] = waves / np.sqrt(energy(waves) + 1e-30)[..., None]
-        return table
+            fields = model.fields(points[start : start + _BLOCK], np.zeros(1, int))[:, :, 0].swapaxes(0, 1)
+            waves = (fields[actuators] * fields[sensors]) @ model.to_time
+            self._table[:, start : start + _BLOCK] = waves / np.sqrt(energy(waves) + 1e-30)[..., None]
+        own, (left, right, bottom, top) = self.grid.points / model.plate.turning, model.plate.edges_mm
+        self._is_off_plate = (own.real < left) | (own.real > right) | (own.imag < bottom) | (own.imag > top)
 
-    def locate(self, comparison: Comparison) -> Located:
-        fit = ScatterFit(self, comparison)
-        shares = np.abs(self._table @ fit.waves.conj()[..., None])[..., 0] ** 2
+    def image(self, waves: Waves) -> Floats:
+        shares = np.abs(self._table @ waves.conj()[..., None])[..., 0] ** 2
         image = -np.log(1 - 0.9 * np.minimum(shares, 1)).sum(axis=0).reshape(self.grid.points.shape)
-        own = self.grid.points / self.plate.turning
-        left, right, bottom, top = self.plate.edges_mm
-        image[(own.real < left) | (own.real > right) | (own.imag < bottom) | (own.imag > top)] = image.min()
-        candidates = self.grid.points.flat[peaks(image)]
-        rough = fit.at(candidates[:_CANDIDATES])
-        if min(one.unexplained for one in rough) > 0.6 and len(candidates) > _CANDIDATES:
-            rough += fit.at(candidates[_CANDIDATES:_MOST_CANDIDATES])
+        return np.where(self._is_off_plate, image.min(), image)
+
+    def locate(self, comparison: Comparison) -> "Scatterer":
+        fit, plate = ScatterFit.of(self.model, comparison), self.model.plate
+        image = self.image(fit.waves)
+        if len(distinct_paths(self.model.field.paths)) <= _FEW_PATHS:
+            # Too few for the coarse image to be trusted, and few enough to fit at most of its pixels.
+            tried = np.argsort(-image, axis=None)[: min(_MOST_FITS // len(fit.gains), (~self._is_off_plate).sum())]
+            everywhere = dict(zip(tried.tolist(), fit.at(self.grid.points.flat[tried]), strict=True))
+            shares = [1 - one.unexplained for one in everywhere.values()]
+            image = np.full_like(image, np.median(shares))
+            image.flat[tried] = np.maximum(shares, image.min())
+            rough = [everywhere[peak] for peak in peaks(image) if peak in everywhere][:_MOST_REFINED]
+        else:
+            candidates = self.grid.points.flat[peaks(image)]
+            rough = fit.at(candidates[:_CANDIDATES])
+            if best_of(rough).unexplained > 0.6:
+                rough += fit.at(candidates[_CANDIDATES:_MOST_CANDIDATES])
         rough.sort(key=lambda one: one.unexplained)
-        close = [one for one in rough if one.unexplained < rough[0].unexplained + 0.25 * (1 - rough[0].unexplained)]
-        best, *rivals = sorted(map(fit.refined, close[:3]), key=lambda one: one.unexplained)
-        doubt = 0.15 * best.unexplained + 0.05 * (1 - best.unexplained)
-        apart = [abs(one.position - best.position) for one in rivals if one.unexplained < best.unexplained + doubt]
-        explained = min(1.0, (1 - best.unexplained) / fit.beyond_usual)
-        own_mm = self.plate.wavelength_mm * (0.25 + 0.75 * (1 - explained) + self.plate.unexplained)
+        close = [
+            fit.refined(one) for one in rough[:_MOST_REFINED] if 1 - one.unexplained >= 0.7 * (1 - rough[0].unexplained)
+        ]
+        best, packets = best_of(close), self.model.packets
+        doubt = 0.03 + 1.5 * best.unexplained / np.sqrt(packets)
+        rivals_mm = max(
+            abs(one.position - best.position) for one in close if one.unexplained < best.unexplained + doubt
+        )
+        by_chance = min(0.8, len(best.strengths) / packets)
+        explained = float(np.clip((1 - best.unexplained / (1 - by_chance)) / fit.beyond_usual, 0, 1))
+        uncertainty_mm = plate.wavelength_mm * (0.25 + 0.75 * (1 - explained) + plate.unexplained) + rivals_mm
         scaled = ((image - image.min()) / (np.ptp(image) + 1e-30)) ** 2
-        return Located("echo", self.grid, scaled, best.position, own_mm + max(apart, default=0), explained=explained)
-
-
-class ScatterFit:
-    """One measurement's residuals, each weighted to count about as much as it stands above its usual change."""
-
-    def __init__(self, imager: ScatterImager, comparison: Comparison) -> None:
-        self.imager, window, tones, compensated = imager, imager.window, imager.tones, comparison.compensated
-        residual, baseline, usable = compensated.residual, compensated.baseline, comparison.health.usable
-        usual, stretch = (
-            comparison.limits.usual * compensated.strength,
-            compensated.stretches[comparison.reference.middle],
+        return Scatterer(
+            "echo",
+            self.grid,
+            scaled,
+            best.position,
+            uncertainty_mm,
+            explained=explained,
+            imager=self,
+            fit=fit,
+            match=best,
         )
-        time_s = window.time_s[: len(tones.weight)]
-        residual, baseline = (
-            tones.faded(waves, window) * turn(window.omega * stretch * time_s) for waves in (residual, baseline)
-        )
-        weight = usable / np.sqrt(energy(residual) + usual + 1e-200)
-        self.waves = (residual * weight[:, None]).astype(np.complex64)
-        self.beyond_usual = float(
-            max(0.2, 1 - (np.minimum(usual / 4, energy(residual)) * weight**2).sum() / energy(self.waves).sum())
-        )
-        gains = imager._gains * weight
-        self._gains = (gains / np.abs(gains).max()).astype(np.complex64)
-        # Compensation takes from the residual whatever looks like the baseline, so the model must lose that too.
-        self._absorbed = np.linalg.qr(np.stack([baseline, baseline * time_s / time_s[-1]], axis=-1))[0].astype(
-            np.complex64
-        )
-        self._wanted = self._without_baseline(self.waves[:, None]).ravel()
 
-    def _without_baseline(self, waves: Waves) -> Waves:
-        return waves - (waves @ self._absorbed.conj()) @ self._absorbed.swapaxes(1, 2)
 
-    def at(self, points: Waves) -> list[Match]:
-        imager, matches, total = self.imager, [], float(energy(self._wanted))
-        actuators, sensors = imager.field.paths.T
-        for point, fields in zip(points.tolist(), imager._fields(points, ORDERS), strict=True):
-            sent, heard = fields[actuators] * self._gains[:, None, None], fields[sensors]
-            spectra = sent[:, PAIRS[0]] * heard[:, PAIRS[1]] + sent[:, PAIRS[1]] * heard[:, PAIRS[0]]
-            shapes = (spectra.reshape(-1, spectra.shape[-1]) @ imager._to_time).reshape(*spectra.shape[:2], -1)
-            shapes = self._without_baseline(shapes).swapaxes(0, 1).reshape(len(_PRIOR), -1)
-            conjugate = shapes.conj()
-            gram, reach = conjugate @ shapes.T, conjugate @ self._wanted
-            ridge = RI * gram.diagonal().real.mean() / _PRIOR + 1e-30
-            strengths = np.linalg.solve(gram + np.diag(ridge), reach)
-            matches.append(Match(point, 1 - float((reach.conj() @ strengths).real) / total, strengths))
-        return matches
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scatterer(Located):
+    explained: float
+    """The share of the change, beyond noise, that one small scatterer at the position accounts for."""
+    imager: ScatterImager
+    fit: ScatterFit
+    match: Match
 
-    def refined(self, match: Match) -> Match:
-        """Newton steps on the parabolas through four neighbours."""
-        for step_mm in self.imager.plate.wavelength_mm * np.array([0.3, 0.15]):
-            around = self.at(match.position + step_mm * np.array([-1, 1, -1j, 1j]))
-            before, after = np.array([one.unexplained for one in around]).reshape(2, 2).T
-            bend = np.maximum(before + after - 2 * match.unexplained, 1e-6)
-            move = np.clip((before - after) / (2 * bend), -1.5, 1.5) @ [1, 1j] * step_mm
-            match = min([match, *around, *self.at(np.array([match.position + move]))], key=lambda one: one.unexplained)
-        return match
+    @property
+    def is_convincing(self) -> bool:
+        """Whether noise or heat could hardly fit so well. On few paths they can fit much."""
+        return self.explained >= (0.5 if self.imager.model.packets > 250 else 0.7)
+
+    @cached_property
+    def second(self) -> Match:
+        """The best scatterer for what the first leaves, at least two wavelengths from it."""
+        imager = self.imager
+        image = imager.image(self.match.left)
+        image[np.abs(imager.grid.points - self.position) < 2 * imager.model.plate.wavelength_mm] = image.min()
+        return best_of(replace(self.fit, waves=self.match.left).at(imager.grid.points.flat[peaks(image)[:3]]))
+
+
+def _grid_for(model: ScatterModel) -> Grid:
+    """The plate, but no farther from the sensors than echoes can have shown its edges."""
+    corners, wider = model.plate.corners, 0.15 * model.field.span_mm * np.array([-1, 1])
+    across, up = np.reshape(model.field.grid.extent_mm, (2, 2)) + wider
+    corners = corners.real.clip(*across) + 1j * corners.imag.clip(*up)
+    values = np.ptp(corners.real) * np.ptp(corners.imag) * len(model.gains) * len(model.tones.weight)
+    return Grid.over(corners, max(0.4 * model.plate.wavelength_mm, float(np.sqrt(values / _MOST_TABLE_VALUES))))

@@ -1,5 +1,6 @@
 """Opening Lamb measurements. Readers are tried in the table's order, and go by content, not by name."""
 
+import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ import numpy as np
 from inspector.core.errors import InspectorError
 from inspector.core.hdf5 import HDF5_SUFFIXES, is_hdf5
 from inspector.core.progress import Progress, portion, silent
+from inspector.core.provenance import sha256_of
 from inspector.core.reading import is_mat, refusing_damage
 from inspector.lamb.measurement import Measurement
 from inspector.lamb.options import ReadOptions
@@ -106,7 +108,10 @@ def _open(found: Found, options: ReadOptions, progress: Progress) -> Measurement
         whole.assume(f"These were not read: {', '.join(found.left_out)}.")
     if len(found.files) > 1:
         whole.metadata["files"] = preview(found.files, len(found.files))
-    records = make_records(whole, captures)
+    records, hashes = (
+        make_records(whole, captures),
+        [sha256_of(path) for path in sorted(one.path for one in found.files)],
+    )
     return Measurement(
         found.source,
         records,
@@ -117,6 +122,7 @@ def _open(found: Found, options: ReadOptions, progress: Progress) -> Measurement
         any(part.simulated for part in parts),
         tuple(whole.assumed),
         whole.metadata,
+        hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest(),
     )
 
 

@@ -1,9 +1,10 @@
 """Simulated Lamb measurements: rays of A0, S0 and SH0 on a plate, its defects, and an imperfect instrument."""
 
-from inspector.lamb.simulate.defects import Crack, Defect, Hole
+from inspector.lamb.simulate.defects import AddedMass, Crack, Defect, Delamination, Hole
 from inspector.lamb.simulate.instrument import Instrument, simulate
 from inspector.lamb.simulate.plate import PerMode, Plate, rectangle
 from inspector.lamb.simulate.specimens import (
+    PAPER_PLATE,
     SAMPLE_DEFECTS,
     SAMPLE_PLATE,
     random_defect,
@@ -13,10 +14,13 @@ from inspector.lamb.simulate.specimens import (
 )
 
 __all__ = [
+    "PAPER_PLATE",
     "SAMPLE_DEFECTS",
     "SAMPLE_PLATE",
+    "AddedMass",
     "Crack",
     "Defect",
+    "Delamination",
     "Hole",
     "Instrument",
     "PerMode",

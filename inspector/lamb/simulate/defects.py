@@ -55,13 +55,45 @@ class Hole(_Flaw):
     def responses(self, wavenumbers: Floats, wavenumber_rad_mm: float) -> Complexes:
         """(patterns, frequencies), in √mm."""
         orders = self._orders(wavenumber_rad_mm)[:, None]
-        outgoing = hankel1(np.arange(-1, len(orders) + 1)[:, None], wavenumbers * self.size_mm / 2)
-        slopes = outgoing[:-2] - outgoing[2:]
-        harmonics = -slopes.real / slopes * np.where(orders, 2, 1) * (-1.0) ** orders
+        harmonics = self._harmonics(orders, wavenumbers * self.size_mm / 2) * np.where(orders, 2, 1) * (-1.0) ** orders
         return np.tile(harmonics * np.sqrt(2 / (1j * np.pi * wavenumbers)), (2, 1))
+
+    def _harmonics(self, orders: np.ndarray, radius_rad: Floats) -> Complexes:
+        slopes = _with_slopes(len(orders), radius_rad)[1]
+        return -slopes.real / slopes
 
     def _orders(self, wavenumber_rad_mm: float) -> np.ndarray:
         return np.arange(min(ceil(wavenumber_rad_mm * self.size_mm / 2) + 2, _MOST_HARMONICS))
+
+
+def _with_slopes(count: int, radius_rad: Floats) -> tuple[Complexes, Complexes]:
+    """Outgoing circular waves of the first orders, and their radial slopes. Their real parts are the standing ones."""
+    outgoing = hankel1(np.arange(-1, count + 1)[:, None], radius_rad)
+    return outgoing[1:-1], (outgoing[:-2] - outgoing[2:]) / 2
+
+
+@dataclass(frozen=True)
+class Delamination(Hole):
+    """A round patch in which waves are slower. Its depth share is how far it softens the plate."""
+
+    kind = "delamination"
+
+    def _harmonics(self, orders: np.ndarray, radius_rad: Floats) -> Complexes:
+        slower = 1 + 0.4 * self.depth_share
+        (outer, outer_slope), (inner, inner_slope) = (_with_slopes(len(orders), radius_rad * by) for by in (1, slower))
+        mismatch = slower * inner_slope.real * outer - inner.real * outer_slope
+        return -mismatch.real / mismatch
+
+
+@dataclass(frozen=True)
+class AddedMass(Hole):
+    """A weight stuck on at a point: as much as `depth_share` of a disc of the plate of its size."""
+
+    kind = "added mass"
+
+    def _harmonics(self, orders: np.ndarray, radius_rad: Floats) -> Complexes:
+        inertia = 1j * np.pi * radius_rad**2 / 4
+        return inertia / (1 - inertia) * (orders == 0)
 
 
 @dataclass(frozen=True)

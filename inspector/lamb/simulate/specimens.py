@@ -16,10 +16,12 @@ from inspector.lamb.simulate.instrument import Instrument, simulate
 from inspector.lamb.simulate.plate import Complexes, PerMode, Plate, as_complex, as_points, margin_mm, rectangle
 from inspector.lamb.waveguide import shear_resonance_hz
 
-SAMPLE_PLATE = Plate(read_laminate("cfrp-sample"), rectangle(300, 300), ((70, 70), (230, 70), (230, 230), (70, 230)))
+PAPER_PLATE = Plate(read_laminate("cfrp-sample"), rectangle(300, 300), ((70, 70), (230, 70), (230, 230), (70, 230)))
+SAMPLE_PLATE = replace(PAPER_PLATE, strengths=PerMode(a0=0.2, s0=1, sh0=0.04))
+"""At 210 kHz the 8 mm discs span about one wavelength of A0, and so mostly send S0."""
 SAMPLE_DEFECTS: dict[str, tuple[Defect, ...]] = {
     "intact": (),
-    **{f"crack {length_mm} mm": (Crack(182, 128, length_mm, 0.5, angle_deg=25),) for length_mm in (8, 16, 30)},
+    **{f"crack {length_mm} mm": (Crack(190, 170, length_mm, 0.85, angle_deg=110),) for length_mm in (8, 16, 30)},
     "hole 5 mm": (Hole(150, 150, 5, 3 / 4.8),),
 }
 """The series by name, oldest first."""

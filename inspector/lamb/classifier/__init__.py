@@ -1,0 +1,1 @@
+"""The shipped classifier: hole or crack, from the evidence of all paths."""
