@@ -97,6 +97,10 @@ class MainWindow(QMainWindow):
         self.workspaces.setCurrentWidget(self.thz)
         self.thz.show_lab()
 
+    def show_lamb_lab(self) -> None:
+        self.workspaces.setCurrentWidget(self.lamb)
+        self.lamb.show_lab()
+
     def choose_files(self) -> None:
         filters = self._workspace.file_filters()
         self.shell.choose_paths("Open", QFileDialog.FileMode.ExistingFiles, filters, self.open_paths)
@@ -118,6 +122,7 @@ class MainWindow(QMainWindow):
         self._list_recent()
         add(file, "Try the &sample", lambda: self._workspace.open_sample())
         add(file, "&Train a THz depth model", self.show_lab)
+        add(file, "Train a &Lamb classifier", self.show_lamb_lab)
         file.addSeparator()
         file.addMenu(self.thz.export_menu)
         file.addMenu(self.lamb.export_menu)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from inspector.core.errors import Cancelled, InspectorError, NeedsAnswer
 from inspector.core.progress import Progress, portion
-from inspector.core.provenance import sha256_of
 from inspector.lamb.measurement import Measurement
 from inspector.lamb.options import ReadOptions
 from inspector.lamb.readers import open_many
@@ -18,7 +17,6 @@ class Entry:
     """One line in the list of measurements or of baselines."""
 
     as_read: Measurement
-    source_sha256: str
     is_baseline: bool
     sensors_beside: Path | None
     baselines_beside: Path | None
@@ -57,7 +55,7 @@ def open_entries(paths: Sequence[Path], options: ReadOptions, are_baselines: boo
     for done, path in enumerate(paths):
         try:
             opened.entries[path] = [
-                Entry(one, sha256_of(one.source), are_baselines, _beside(one, "sensors.csv"), _beside(one, "baselines"))
+                Entry(one, are_baselines, _beside(one, "sensors.csv"), _beside(one, "baselines"))
                 for one in open_many([path], options, portion(progress, done / len(paths), (done + 1) / len(paths)))
             ]
         except (Cancelled, NeedsAnswer):

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QLabel
 
 from inspector.gui.lamb import wording
+from inspector.gui.lamb.kind import KindPanel
 from inspector.gui.lamb.session import Session
 from inspector.gui.widgets.basics import SidePanel, button, column, heading, label
 from inspector.workflows.lamb_findings import Findings
@@ -15,9 +16,9 @@ _MOST_ASSUMED = 12
 
 
 class AnswerPanel(SidePanel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, kind: KindPanel) -> None:
         super().__init__()
-        self._session = session
+        self._session, self.kind = session, kind
         self.name = label(bold=True, wrap=True)
         self.simulated = label("Simulated data", bold=True)
         self.verdict, self.position = label(bold=True, scale=2.2), label(bold=True, scale=1.2, wrap=True)
@@ -32,7 +33,7 @@ class AnswerPanel(SidePanel):
         self.hold(
             column(
                 *(self.name, self.simulated, self.verdict, self.position, self.reasons, self.retry_button),
-                *(self._sensors, self._assumptions, None),
+                *(kind, self._sensors, self._assumptions, None),
                 margin=8,
             )
         )

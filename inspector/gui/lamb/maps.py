@@ -44,6 +44,7 @@ class MapsPanel(QWidget):
         layout.setColumnStretch(1, 11)
         layout.setRowStretch(1, 1)
         self.editor.finished.connect(lambda: self._left.setCurrentWidget(self.matrix))
+        session.classifier.changed.connect(self._colour)
         session.found.connect(self._colour)
         session.moved.connect(self._read_out)
 
@@ -59,7 +60,7 @@ class MapsPanel(QWidget):
     def _colour(self) -> None:
         session, self._colouring = self._session, None
         if session.findings and session.current:
-            offered = colourings(session.findings, session.current.measurement.unit, None)
+            offered = colourings(session.findings, session.current.measurement.unit, session.classifier.kind)
             fill(self.colour_by, {key: one.title for key, one in offered.items()}, self._wanted)
             self._colouring = offered[self.colour_by.currentData()]
             self.colour_by.setToolTip(tooltip(self._colouring.meaning))

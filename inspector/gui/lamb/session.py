@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from inspector.core.errors import Cancelled, InspectorError
 from inspector.core.failures import explain
 from inspector.core.progress import Progress
+from inspector.gui.lamb.classifier import ClassifierRunner
 from inspector.gui.shell import Shell
 from inspector.lamb.baselines import distinct_names, records_in
 from inspector.lamb.indices import DEFAULT_INDEX
@@ -41,7 +42,7 @@ class Session(QObject):
     def __init__(self, shell: Shell, parent: QObject) -> None:
         super().__init__(parent)
         self.shell, self._jobs = shell, shell.jobs
-        self.examiner = Examiner()
+        self.examiner, self.classifier = Examiner(), ClassifierRunner(shell, self)
         self.entries: list[Entry] = []
         self.current: Entry | None = None
         self.setup = Setup()
@@ -65,7 +66,7 @@ class Session(QObject):
 
     @property
     def inspection(self) -> Inspection | None:
-        return self.findings.inspection if self.findings else None
+        return self.classifier.classified or (self.findings.inspection if self.findings else None)
 
     @property
     def refusal(self) -> str:
@@ -244,6 +245,7 @@ class Session(QObject):
             self._left_out = findings.left_out
             strongest = int(np.nan_to_num(findings.indices.get(DEFAULT_INDEX, findings.indices["peak"])).argmax())
             self.pair = self._chosen_pair if self._chosen_pair in self.pairs else self.pairs[strongest]
+        self.classifier.follow(findings.inspection if findings and not findings.is_locating else None)
         self._announce()
         self._show_waves(None, None)
         self._read_path()

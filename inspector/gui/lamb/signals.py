@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
@@ -31,7 +31,7 @@ class FramedPlot(CurvePlot):
     def __init__(self, name: str, exporter: Exporter) -> None:
         self._home: Extent = (0, 1, 0, 1)
         super().__init__(name, exporter, legend_rows=1)
-        self.getAxis("left").setWidth(62)
+        self.getAxis("left").setWidth(72)
         self.setDownsampling(auto=True, mode="peak")
         self.disableAutoRange()
 
@@ -54,6 +54,11 @@ class _PathPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._refresh()
 
     def _refresh(self) -> None:
         session = self._session

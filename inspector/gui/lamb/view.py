@@ -8,6 +8,7 @@ from inspector.gui.lamb.controls import ControlPanel
 from inspector.gui.lamb.dispersion import DispersionPanel
 from inspector.gui.lamb.exports import fill_export_menu, origin_of
 from inspector.gui.lamb.history import HistoryPanel
+from inspector.gui.lamb.kind import KindPanel, PictureView
 from inspector.gui.lamb.maps import MapsPanel
 from inspector.gui.lamb.session import Session
 from inspector.gui.lamb.signals import SignalsPanel, SpectraPanel
@@ -27,11 +28,13 @@ class LambView(QSplitter):
         self.maps = MapsPanel(session, exporter, workspace.export_menu)
         self.signals, self.spectra = SignalsPanel(session, exporter), SpectraPanel(session, exporter)
         self.history, self.dispersion, self.file = HistoryPanel(session, exporter), DispersionPanel(shell), FactTable()
+        self.picture = PictureView(session, exporter)
         self.details = QTabWidget()
         for page, title in (
             (self.signals, "Signal and residual"),
             (self.spectra, "Spectra"),
             (self.history, "History"),
+            (self.picture, "Path image"),
             (self.dispersion, "Laminate and dispersion"),
             (self.file, "File"),
         ):
@@ -42,7 +45,7 @@ class LambView(QSplitter):
         middle.addWidget(self.details)
         middle.setSizes([560, 440])
         self.controls = ControlPanel(session, workspace, self.maps.edit_sensors)
-        self.answer = AnswerPanel(session)
+        self.answer = AnswerPanel(session, KindPanel(session, workspace))
         for stretch, part in ((0, self.controls), (1, middle), (0, self.answer)):
             self.addWidget(part)
             self.setStretchFactor(self.count() - 1, stretch)
@@ -56,7 +59,7 @@ class LambView(QSplitter):
     def _describe_file(self) -> None:
         if entry := self.session.current:
             facts = entry.measurement.describe()
-            facts |= {"frequencies_khz": tuple(facts["frequencies_khz"]), "source_sha256": entry.source_sha256}
+            facts |= {"frequencies_khz": tuple(facts["frequencies_khz"]), "source_sha256": entry.measurement.sha256}
             self.file.show_facts(facts, entry.measurement.metadata)
         elif self.session.setup.laminate is None and self.dispersion.laminate:
             self.dispersion.choose(None)

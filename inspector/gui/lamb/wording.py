@@ -14,3 +14,8 @@ def verdict_colour(answer: Answer | None) -> str:
 
 def path(pair: Pair | None) -> str:
     return "{}→{}".format(*pair) if pair else ""
+
+
+def probability(share: float) -> str:
+    """Never a certainty."""
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"

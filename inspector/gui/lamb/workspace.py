@@ -11,12 +11,13 @@ from inspector.core.errors import InspectorError
 from inspector.core.failures import log
 from inspector.core.progress import Progress, portion
 from inspector.gui.shell import Shell
-from inspector.gui.widgets.basics import button
+from inspector.gui.widgets.basics import button, column, row
 from inspector.gui.widgets.empty import EmptyPage
 from inspector.lamb.options import ReadOptions
 from inspector.workflows.demo import LAMB_LAMINATE, lamb_sample
 
 if TYPE_CHECKING:
+    from inspector.gui.lamb.lab.page import LabPage
     from inspector.gui.lamb.view import LambView
     from inspector.lamb.laminate import Laminate
     from inspector.lamb.layout import Layout
@@ -30,6 +31,8 @@ class LambWorkspace(QStackedWidget):
         super().__init__()
         self.shell, self.choose_files, self.choose_folder = shell, choose_files, choose_folder
         self.view: LambView | None = None
+        self.lab: LabPage | None = None
+        self.back_button = button("← Back to the measurements", self.show_measurements)
         self.export_menu = QMenu("&Export", self)
         self.export_menu.setEnabled(False)
         self.open_button = button("Open…", choose_files)
@@ -102,6 +105,21 @@ class LambWorkspace(QStackedWidget):
             view.session.add(opened.all_entries, shown)
 
         self.shell.jobs.background("Making the sample", work, done)
+
+    def use_model(self, name: str) -> None:
+        self.shell.settings.setValue("lamb/model", name)
+        if self.view:
+            self.view.session.classifier.run()
+
+    def show_lab(self) -> None:
+        if self.lab is None:
+            from inspector.gui.lamb.lab.page import LabPage
+
+            self.lab = LabPage(self.shell)
+            self.lab.model_saved.connect(self.use_model)
+            self._lab_page = column(row(self.back_button, None, margin=4), self.lab)
+            self.addWidget(self._lab_page)
+        self.setCurrentWidget(self._lab_page)
 
     def show_measurements(self) -> None:
         view = self.view

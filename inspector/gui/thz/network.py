@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from inspector.core.errors import Cancelled
+from inspector.core.errors import Cancelled, InspectorError
 from inspector.core.progress import Progress
 from inspector.gui.shell import Shell
-from inspector.gui.widgets.models import loading_torch
 from inspector.thz.analysis import Analysis
 from inspector.thz.settings import SHIPPED_MODEL
 
@@ -44,8 +43,10 @@ class NetworkRunner(QObject):
         if name and analysis is not None and analysis.assessment is not None:
 
             def work(progress: Progress) -> "LearnedDepth":
-                with loading_torch():
+                try:
                     from inspector.thz.model import load_model
+                except (ImportError, OSError) as error:
+                    raise InspectorError(f"Models cannot run, because torch does not load: {error}") from error
                 return load_model(name).apply(analysis, progress)
 
             self.why_none = "The network is running…"

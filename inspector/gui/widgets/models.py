@@ -1,11 +1,9 @@
-"""What every workspace needs to offer and run a trained model."""
+"""Offering the trained models."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 from PySide6.QtWidgets import QComboBox
 
-from inspector.core.errors import InspectorError
 from inspector.gui.widgets.basics import fill, tooltip
 from inspector.learning.cards import Card
 
@@ -14,11 +12,3 @@ def list_models(box: QComboBox, cards: Mapping[str, Card], faults: Mapping[str, 
     """Damaged models are listed too, so that choosing one says what is wrong with it."""
     fill(box, {name: name or "None" for name in ("", *cards, *faults, chosen)}, chosen)
     box.setToolTip(tooltip(f"Trained on {cards[chosen].trained_on}") if chosen in cards else "")
-
-
-@contextmanager
-def loading_torch() -> Iterator[None]:
-    try:
-        yield
-    except (ImportError, OSError) as error:
-        raise InspectorError(f"Models cannot run, because torch does not load: {error}") from error

@@ -153,6 +153,9 @@ class CurvePlot(Plot):
         if legend:
             self._legend = pg.LegendItem(offset=(-2, 1), verSpacing=-8, labelTextSize="8pt")
             self._legend.setParentItem(self.plotItem.vb)
+            if legend_rows == 1:
+                self._legend.layout.setContentsMargins(0, 0, 4, 0)
+                self._legend.anchor((1, 0), (1, 0), (-2, -3))
 
     def frame(self, left: float, right: float) -> None:
         """Show this span, and whatever height the curves need."""

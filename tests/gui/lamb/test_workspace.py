@@ -8,9 +8,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
+from inspector.gui.lamb import classifier
 from inspector.gui.theme import colours
 from inspector.gui.widgets.questions import QuestionDialog
 from inspector.lamb.inspection import Structure
+from inspector.lamb.kind import Kind
 from inspector.lamb.readers import open_measurement
 from inspector.lamb.sensor_table import read_layout, write_layout
 from inspector.lamb.simulate.defects import Crack
@@ -18,6 +20,7 @@ from inspector.lamb.simulate.instrument import Instrument, simulate
 from inspector.lamb.simulate.plate import PerMode
 from inspector.lamb.simulate.specimens import SAMPLE_PLATE
 from inspector.lamb.writer import save_measurement
+from inspector.learning.cards import find_model, read_card
 from tests.gui.driver import LEFT, NO_KEY, colour_at, pixels, place
 from tests.thz.readers import files as thz_files
 
@@ -48,6 +51,7 @@ def rig(tmp_path_factory):
 @pytest.fixture
 def lamb(user, rig):
     """The rig's series against its baselines, with no positions. RAPID needs no learning."""
+    user.window.lamb.use_model("")
     user.window.open_paths(sorted(rig.glob("*.h5")))
     user.settle()
     view = user.window.lamb.view
@@ -200,6 +204,9 @@ def test_sensors_are_placed_dragged_typed_and_saved(user, lamb, tmp_path):
     rows = list(csv.reader((tmp_path / "matrix.csv").read_text("utf-8-sig").splitlines()))
     assert ["# verdict", "damaged"] in rows
     assert [float(row[2]) for row in rows[-12:]] == pytest.approx(lamb.session.findings.indices["correlation"])
+    user.menu(user.window.lamb.export_menu, "Verdict")
+    user.name_file(tmp_path / "verdict.csv")
+    assert "\nb <i>crack.h5,damaged," in (tmp_path / "verdict.csv").read_text("utf-8-sig")
     user.menu(plate.menu, "Save the picture")
     user.name_file(tmp_path / "plate.png")
     assert QImage(tmp_path / "plate.png").width() == plate.width()
@@ -246,6 +253,47 @@ def test_a_slow_verdict_is_never_shown_for_another_file_and_can_be_cancelled(use
     may_finish.set()
     user.settle()
     assert (set(shown), states(listing)[1]) == ({"Judging…", "✓ Intact"}, "✗ Damaged")
+
+
+def test_the_kind_follows_the_verdict_with_votes_and_pictures(user, lamb, monkeypatch):
+    card = read_card(find_model("thz-depth")).model_copy(update={"name": "ours", "trained_on": "six <b>plates"})
+    may_finish = Event()
+
+    def with_kind(inspection, name, _progress):
+        may_finish.wait(30)
+        if inspection.verdict.answer != "damaged":
+            return inspection
+        pairs, shares = inspection.look.pairs[::-1], np.linspace(1, 0, 12)
+        named = ("crack", "All agree.") if name == "ours" else (None, "It is unlike the lessons.")
+        pictures = shares[:, None, None] * np.ones((64, 64))
+        votes = np.c_[1 - shares, shares]
+        kind = Kind(card, *named, ("hole", "crack"), np.array([0.001, 0.999]), pairs, votes, pictures)
+        return replace(inspection, kind=kind)
+
+    monkeypatch.setattr(classifier, "with_kind", with_kind)
+    panel, matrix = lamb.answer.kind, lamb.maps.matrix
+    select(user, lamb.controls.measurements, 1)
+    user.click(panel.train_button)
+    user.window.lamb.lab.model_saved.emit("ours")
+    assert (lamb.answer.verdict.text(), panel.reason.text()) == ("✗ Damaged", "Classifying…")
+    may_finish.set()
+    user.click(user.window.lamb.back_button)
+    assert (panel.name.text(), panel.probabilities.text()) == ("Crack", "crack over 99%, hole under 1%")
+    assert panel.trained_on.text() == "ours was trained on six <b>plates. That is simulated data."
+    user.choose(lamb.maps.colour_by, "Vote for crack")
+    user.show_tab(lamb.details, lamb.picture)
+    for pair, grey in (((4, 3), 255), ((1, 2), 0)):
+        user.click_map(matrix, *matrix.cell_of(pair))
+        assert colour_at(lamb.picture, 32, 32) == pytest.approx([grey] * 3, abs=3)
+    assert colour_at(matrix, *matrix.cell_of((4, 3))) == pytest.approx(VIRIDIS_TOP, abs=8)
+
+    user.window.lamb.use_model("other")
+    user.settle()
+    assert (panel.name.text(), panel.reason.text()) == ("Undetermined", "It is unlike the lessons.")
+    select(user, lamb.controls.measurements, 0)
+    assert (panel.name.isVisible(), lamb.picture.values, matrix.title) == (False, None, "Correlation at 100 kHz")
+    user.choose(panel.model, "None")
+    assert panel.reason.text() == "No classifier is chosen."
 
 
 def test_files_find_their_workspace_and_a_folder_previews_its_paths(user, rig, tmp_path):
