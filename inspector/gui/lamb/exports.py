@@ -69,12 +69,8 @@ def fill_export_menu(menu: QMenu, session: Session) -> None:
 
     def enable() -> None:
         found = None if session.findings and session.findings.is_locating else session.inspection
-        for action, needed in (
-            (verdict, found),
-            (indices, found),
-            (image, found and found.located),
-            (sensors, session.layout),
-        ):
+        needs = {verdict: found, indices: found, image: found and found.located, sensors: session.layout}
+        for action, needed in needs.items():
             action.setEnabled(needed is not None)
 
     session.found.connect(enable)

@@ -78,4 +78,5 @@ class PictureView(MapView):
         extent = (0, picture.shape[1], 0, picture.shape[0])
         self.show_map(picture, extent, (0, 1), "Grey level")
         self.look_at(extent)
+        self.getAxis("bottom").setTicks([[(at, str(at)) for at in range(0, extent[1] + 1, 16)]])
         self.describe(f"Path {wording.path(pair)} as a grey image, filled row by row", "Column (px)", "Row (px)")

@@ -177,7 +177,7 @@ def test_temperature_baselines_and_gate_change_the_verdict(user, lamb):
 def test_sensors_are_placed_dragged_typed_and_saved(user, lamb, tmp_path):
     editor, plate = lamb.maps.editor, lamb.maps.plate
     select(user, lamb.controls.measurements, 1)
-    assert "positions are not given" in lamb.answer.reasons.text()
+    assert "There is no position" in lamb.answer.reasons.text()
     user.click(lamb.controls.edit_button)
     for at in ((70, 70), (230, 70), (300, 300)):
         user.click_map(plate, *at)
