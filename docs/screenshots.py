@@ -1,9 +1,10 @@
-"""Redraws the manual's pictures from the simulated sample.
+"""Redraws the manual's pictures from the simulated samples.
 
-xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python docs/screenshots.py
+xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python docs/screenshots.py [thz] [lamb]
 """
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -32,12 +33,7 @@ def shoot(window: MainWindow, name: str) -> None:
     window.screen().grabWindow(0, area.x(), area.y(), area.width(), area.height()).save(str(IMAGES / f"{name}.png"))
 
 
-def main() -> None:
-    request_core_profile()
-    application = QApplication([])
-    window = MainWindow()
-    window.set_theme("light")
-    window.show()
+def shoot_thz(window: MainWindow) -> None:
     window.thz.open_sample()
     settle(window)
     view = window.thz.view
@@ -52,6 +48,23 @@ def main() -> None:
     window.set_theme("light")
     window.open_paths([thz_sample().with_name(THZ_TRUTH)])
     shoot(window, "thz-register")
+
+
+def shoot_lamb(window: MainWindow) -> None:
+    window.workspaces.setCurrentWidget(window.lamb)
+    window.lamb.open_sample()
+    shoot(window, "lamb")
+
+
+def main(wanted: list[str]) -> None:
+    request_core_profile()
+    application = QApplication([])
+    window = MainWindow()
+    window.set_theme("light")
+    window.show()
+    for name, draw in (("thz", shoot_thz), ("lamb", shoot_lamb)):
+        if name in wanted or not wanted:
+            draw(window)
     window.close()
     application.quit()
 
@@ -59,4 +72,4 @@ def main() -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["INSPECTOR_HOME"] = home
-        main()
+        main(sys.argv[1:])

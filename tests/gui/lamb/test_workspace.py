@@ -18,7 +18,7 @@ from inspector.lamb.sensor_table import read_layout, write_layout
 from inspector.lamb.simulate.defects import Crack
 from inspector.lamb.simulate.instrument import Instrument, simulate
 from inspector.lamb.simulate.plate import PerMode
-from inspector.lamb.simulate.specimens import SAMPLE_PLATE
+from inspector.lamb.simulate.specimens import SAMPLE_DEFECTS, SAMPLE_PLATE
 from inspector.lamb.writer import save_measurement
 from inspector.learning.cards import find_model, read_card
 from tests.gui.driver import LEFT, NO_KEY, colour_at, pixels, place
@@ -89,6 +89,8 @@ def test_the_sample_is_judged_and_located_on_a_small_screen(user):
     assert states(view.controls.measurements) == ["✓ Intact", *["✗ Damaged"] * 4]
     x_mm, y_mm = view.session.inspection.position_mm
     assert answer.position.text().startswith(f"x {x_mm:.0f}, y {y_mm:.0f} mm ± ")
+    (crack,) = SAMPLE_DEFECTS["crack 30 mm"]
+    assert np.hypot(x_mm - crack.x_mm, y_mm - crack.y_mm) < float(answer.position.text().split()[-2]) < 40
     assert count(plate, "#3dff8f", (x_mm, y_mm)) > 3
     assert np.divide(*plate.view.viewPixelSize()) == pytest.approx(1, abs=0.01)
     assert {line.label.format for line in view.signals.arrivals} == {"A0", "S0", "SH0"}
