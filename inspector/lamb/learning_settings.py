@@ -26,7 +26,7 @@ class Effort:
     """The learning rate falls over the steps. With None for them, it stays for the paper's 200 epochs."""
 
     size: Size = "compact"
-    """The networks' size. `paper` takes about a hundred times as long."""
+    """The networks' size. `paper` takes about seventy times as long."""
     generator_steps: int | None = 600
     """Batches of 16 that a generator learns from, rounded up to whole epochs."""
     classifier_steps: int | None = 300

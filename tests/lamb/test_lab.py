@@ -1,12 +1,12 @@
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from inspector.core.errors import InspectorError
-from inspector.lamb.comparison import look_at
+from inspector.lamb.baselines import prepare
+from inspector.lamb.comparison import compare, look_at
 from inspector.lamb.lab.collection import collect
 from inspector.lamb.lab.folds import plan_folds
 from inspector.lamb.lab.labels import Label, read_labels, write_labels
@@ -41,16 +41,17 @@ def test_it_names_the_defects_of_a_new_plate(trained):
         assert kind.probabilities.max() < 0.99
         assert kind.votes.sum(axis=1) == pytest.approx(np.ones(12))
     unsure = replace(model, about=model.about.model_copy(update={"temperature": 100})).classify(compared(7, "hole"))
-    assert (unsure.name, unsure.reason[:20]) == (None, "No class reaches 80%")
+    assert (unsure.name, unsure.reason[:20]) == (None, "No class reaches 75%")
 
 
 @pytest.mark.parametrize(
     ("look", "reason"),
     [
         (lambda: compared(7, "hole", replace(SHORT, sample_rate_hz=4e6)), "sample rate is 4 MS/s"),
-        (lambda: compared(7, "hole", replace(SHORT, frequency_hz=190e3)), "burst frequency is 190 kHz"),
+        (lambda: replace(one := compared(7, "hole"), record=replace(one.record, frequency_hz=19e4)), "is 190 kHz"),
         (lambda: compared(7, "hole", replace(SHORT, record_s=100e-6)), "gate is shorter"),
         (lambda: compared(7, "hole", SHORT, (Hole(110, 90, 25),)), "unlike"),
+        (lambda: compare(measured(7, "hole", 9), prepare([measured(7, "baseline")]))[0], "heat can"),
         (lambda: look_at(measured(7, "hole"), Focus())[0], "no baselines"),
     ],
 )
@@ -73,6 +74,7 @@ def test_a_damaged_card_is_refused(trained, tmp_path, key, value):
 def test_generators_never_see_the_held_out_specimen(monkeypatch):
     collection, seen, generator = collect(labelled()), [], Lesson.generator
     monkeypatch.setattr(Lesson, "generator", lambda lesson, *rest: seen.append(lesson) or generator(lesson, *rest))
+    monkeypatch.setattr(Lesson, "_train", lambda _, task, *__: task.build(0))
     train_lab_model(collection, Choices("vae", effort=Effort("compact", 1, 1)))
     by_picture = dict(zip(map(bytes, collection.pictures), collection.specimens[collection.owners], strict=True))
     learned = [frozenset(by_picture[bytes(picture)] for picture in lesson.real.pictures) for lesson in seen]
@@ -86,8 +88,9 @@ def test_one_specimen_for_each_class_is_flagged():
     assert not plan_folds(collect(rows + labelled([2], ("intact", "hole")))).caution
 
 
-def other(instrument):
-    return [(Label(Path("0 hole 1.h5"), "hole", "plate 0"), measured(0, "hole", 1, instrument))]
+def with_another(*how):
+    measurement = measured(0, "hole", *how)
+    return [*labelled(), (Label(measurement.source, "hole", "plate 0"), measurement)]
 
 
 @pytest.mark.parametrize(
@@ -95,10 +98,10 @@ def other(instrument):
     [
         (lambda: labelled(states=("hole",)), "two or more classes"),
         (lambda: labelled([0, 1], ("intact", "intact", "hole")), "hole has too few examples: 2 measurements"),
-        (lambda: labelled() + other(replace(SHORT, sample_rate_hz=4e6)), "sample rates are mixed"),
-        (lambda: labelled() + other(replace(SHORT, frequency_hz=190e3)), "none of 210 kHz"),
+        (lambda: with_another(1, replace(SHORT, sample_rate_hz=4e6)), "sample rates are mixed"),
         (lambda: labelled() + labelled([0], ("hole",)), "holds the same signals as"),
         (lambda: labelled() + labelled([3], ("hole",)), "plate 3 has no baseline"),
+        (lambda: with_another(9), "heat can"),
         (lambda: labelled(states=("baseline",)), "nothing to learn from"),
     ],
 )

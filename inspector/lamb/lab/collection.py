@@ -11,7 +11,7 @@ from inspector.core.errors import InspectorError
 from inspector.core.progress import Progress, portion, silent
 from inspector.core.tables import Table
 from inspector.lamb.baselines import prepare
-from inspector.lamb.comparison import Look, compare, look_at
+from inspector.lamb.comparison import Comparison, Look, compare, look_at
 from inspector.lamb.lab.conditions import Ranges, check_alike, ranges_around
 from inspector.lamb.lab.labels import BASELINE, Label
 from inspector.lamb.layout import Layout
@@ -104,6 +104,8 @@ def collect(
         progress(0.7 + 0.3 * len(pictures) / len(looks), "Drawing the signals")
         if not look.health.usable.any():
             raise InspectorError(f"Every path of {measurement.name} is silent, clipped or missing. Leave it out.")
+        if isinstance(look, Comparison) and not look.heat.is_covered:
+            raise InspectorError(f"{measurement.name} cannot be learned from. {look.heat.text}")
         pictures.append(pictures_of(look, span, variant)[look.health.usable])
     classes, kinds = _numbered([label.kind for label, _ in examples])
     specimens, numbers = _numbered([label.specimen for label, _ in examples])

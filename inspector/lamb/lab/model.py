@@ -9,7 +9,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, ValidationInfo, field_vali
 from inspector.core.arrays import Floats
 from inspector.core.errors import InspectorError
 from inspector.lamb.comparison import Comparison, Look
-from inspector.lamb.kind import Kind
+from inspector.lamb.kind import SURE, Kind
 from inspector.lamb.lab.conditions import is_complete, why_outside
 from inspector.lamb.lab.familiarity import BANDS, outlines_of, strangeness
 from inspector.lamb.learning_settings import KIND_TASK
@@ -20,9 +20,6 @@ from inspector.lamb.networks.fitting import votes_of
 from inspector.lamb.pictures import pictures_of
 from inspector.learning.cards import Card
 from inspector.learning.classification import probabilities_of
-
-SURE = 0.8
-"""The least probability at which a class is named."""
 
 
 class LabAbout(About, frozen=True):
@@ -72,8 +69,11 @@ class LabModel:
         return answer(f"{agreeing} of {paths} path{'s' * (paths > 1)} voted for {name}.", name, probabilities)
 
     def _why_not(self, look: Look) -> str | None:
-        if self.about.variant == "residual" and not isinstance(look, Comparison):
-            return "The model learned from baseline residuals, and there are no baselines."
+        if self.about.variant == "residual":
+            if not isinstance(look, Comparison):
+                return "The model learned from baseline residuals, and there are no baselines."
+            if not look.heat.is_covered:
+                return look.heat.text
         (first, last), (opens, closes), slack = self.about.span_s, look.window.gate_s, 0.5 / look.window.frequency_hz
         if outside := why_outside(look, self.card.valid_range):
             return outside
