@@ -13,17 +13,19 @@ from scipy import fft
 
 from inspector.core.arrays import Floats, Ints, Mask
 from inspector.core.errors import InspectorError
+from inspector.core.parallel import CORES
 from inspector.lamb.measurement import Record
 from inspector.lamb.settings import Focus
 
 Waves = NDArray[np.complexfloating[Any, Any]]
+MOST_CYCLES = 20_000
 _SAMPLES_PER_BURST = 8
 _FLAT_SHARE = 0.5
 """Of the pass band; the rest is its taper."""
 
 
 def energy(waves: Waves) -> Floats:
-    return (waves.real**2 + waves.imag**2).sum(axis=-1)
+    return np.vecdot(waves, waves).real
 
 
 def ramp(values: Floats, start: float, stop: float) -> Floats:
@@ -73,6 +75,11 @@ class Window:
                 f"Under five cycles of signal lie inside the gate. The record ends at "
                 f"{(closes + burst_s / 2) * 1e6:.4g} µs, and the burst's crosstalk at {burst_s * 1e6:.4g} µs."
             )
+        if (gate_s[1] - gate_s[0]) * frequency_hz > MOST_CYCLES:
+            raise InspectorError(
+                f"The gate holds over {MOST_CYCLES} cycles of the burst, which is the limit. Set a gate that ends by "
+                f"{MOST_CYCLES / frequency_hz * 1e6:.4g} µs."
+            )
         half_hz = min(2.5 / burst_s, 0.9 * frequency_hz)
         low, high = np.array(focus.band_khz) * 1e3 if focus.band_khz else frequency_hz + np.array([-half_hz, half_hz])
         high = min(high, first.sample_rate_hz / 2)
@@ -83,9 +90,12 @@ class Window:
             )
         return cls(frequency_hz, burst_s, (float(gate_s[0]), float(gate_s[1])), (float(low), float(high)))
 
-    def is_covered_by(self, record: Record) -> bool:
-        (opens, closes), slack = _span_s([record]), 0.15 / self.frequency_hz
-        return opens <= self.gate_s[0] + slack and closes >= self.gate_s[1] - slack
+    def narrower_gate_us(self, record: Record) -> tuple[float, float] | None:
+        """The gate, less as many half bursts as the record lacks. None if it lacks none."""
+        lacking_s = np.subtract(_span_s([record]), self.gate_s) * [1, -1] - 0.15 / self.frequency_hz
+        halves = np.ceil(np.maximum(lacking_s, 0) / (self.burst_s / 2))
+        opens, closes = 1e6 * (self.gate_s + (1 + halves * [1, -1]) * self.burst_s / 2)
+        return (float(opens), float(closes)) if halves.any() else None
 
     @property
     def omega(self) -> float:
@@ -137,12 +147,12 @@ class Window:
         gated[:, : len(edge)] *= edge
         gated[:, count - len(edge) :] *= edge[::-1]
 
-        spectra, frequency_hz = fft.rfft(padded), fft.rfftfreq(size, 1 / rate)
+        spectra, frequency_hz = fft.rfft(padded, workers=CORES), fft.rfftfreq(size, 1 / rate)
         kept = slice(*np.searchsorted(frequency_hz, self.band_hz))
         in_band, passes = frequency_hz[kept], self.passes(frequency_hz[kept])
         late_s = start_s + first / rate - opens
         banded = spectra[:, kept] * passes * np.exp(-2j * np.pi * np.outer(late_s, in_band))
-        waves = _at_times(banded, in_band[0] - self.frequency_hz, rate / size, self.step_s, len(self.time_s))
+        waves = sum_tones(banded, in_band[0] - self.frequency_hz, rate / size, self.step_s, len(self.time_s))
         waves *= 2 / size * np.exp(-1j * self.omega * opens)
 
         quiet_from = min(2.5 * self.frequency_hz, 0.4 * rate)
@@ -162,7 +172,7 @@ class Window:
         size = fft.next_fast_len(waves.shape[-1] + _SAMPLES_PER_BURST)
         spectra = fft.fftshift(fft.fft(waves, size), axes=-1) / size
         step_hz, count = 1 / (size * self.step_s), waves.shape[-1] * times
-        dense = _at_times(spectra, -(size // 2) * step_hz, step_hz, self.step_s / times, count)
+        dense = sum_tones(spectra, -(size // 2) * step_hz, step_hz, self.step_s / times, count)
         return self.gate_s[0] + np.arange(count) * self.step_s / times, dense
 
 
@@ -173,7 +183,7 @@ def _span_s(records: list[Record]) -> tuple[float, float]:
     return opens, closes
 
 
-def _at_times(spectra: Waves, first_hz: float, step_hz: float, step_s: float, count: int) -> Waves:
+def sum_tones(spectra: Waves, first_hz: float, step_hz: float, step_s: float, count: int) -> Waves:
     """The sum of evenly spaced tones at evenly spaced times from zero: a chirp transform, so any spacing is cheap."""
     tones = spectra.shape[-1]
     steps = np.arange(1 - tones, count)
@@ -187,7 +197,7 @@ def _clipped(signals: Floats) -> Mask:
     """Whether more samples sit exactly on a signal's highest or lowest value than its rounding explains."""
     clipped = np.zeros(len(signals), bool)
     for extremes in (signals.max(axis=1), signals.min(axis=1)):
-        held = np.count_nonzero(signals == extremes[:, None], axis=1)
+        held = np.array([np.count_nonzero(signal == top) for signal, top in zip(signals, extremes, strict=True)])
         for path in np.flatnonzero(held >= 3):
             levels = np.unique(signals[path])
             if len(levels) < 2:

@@ -1,7 +1,7 @@
 """A structure's healthy measurements, checked against each other and made ready to compare with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -93,6 +93,8 @@ class Baselines:
     measurements: tuple[Measurement, ...]
     focus: Focus
     references: tuple[Reference, ...]
+    _narrowed: dict[tuple[float, Focus], Reference] = field(default_factory=dict)
+    """For records whose trigger came so late or early that they do not fill the gate."""
 
     def matching(self, measurement: Measurement) -> list[tuple[Record, Reference]]:
         """The measurement's records, each with the baselines at its frequency."""
@@ -107,8 +109,11 @@ class Baselines:
                 )
             reference = self.references[int(np.argmin(offsets))]
             _rows_in(reference.example, record, measurement.name, "the baselines")
-            if not reference.window.is_covered_by(record):
-                reference = _prepare_at(self.measurements, record.frequency_hz, self.focus, silent, [record])
+            if gate_us := reference.window.narrower_gate_us(record):
+                key = reference.window.frequency_hz, replace(self.focus, gate_us=gate_us)
+                if key not in self._narrowed:
+                    self._narrowed[key] = _prepare_at(self.measurements, *key, silent)
+                reference = self._narrowed[key]
             matched.append((record, reference))
         if measurement.unit != self.measurements[0].unit:
             raise InspectorError(
@@ -144,13 +149,8 @@ def distinct_names(measurements: Sequence[Measurement]) -> list[str]:
 
 
 def _prepare_at(
-    measurements: Sequence[Measurement],
-    frequency_hz: float,
-    focus: Focus,
-    progress: Progress,
-    also: Sequence[Record] = (),
+    measurements: Sequence[Measurement], frequency_hz: float, focus: Focus, progress: Progress
 ) -> Reference:
-    """`also` are records whose trigger came so late or early that the gate must shrink to hold them."""
     records, names = [one.record_at(frequency_hz) for one in measurements], distinct_names(measurements)
     fullest = int(np.argmax([len(record.pairs) for record in records]))
     example, paths = records[fullest], len(records[fullest].pairs)
@@ -158,7 +158,7 @@ def _prepare_at(
         _rows_in(example, record, f"The baseline {name}", f"the baseline {names[fullest]}")
         for record, name in zip(records, names, strict=True)
     ]
-    window, heard = Window.around([*records, *also], focus), list[Envelopes]()
+    window, heard = Window.around(records, focus), list[Envelopes]()
     for record, places in zip(records, rows, strict=True):
         progress(0.5 * len(heard) / len(records), "Preparing the baselines")
         heard.append(window.envelopes(record).placed(places, paths))

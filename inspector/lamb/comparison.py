@@ -15,6 +15,8 @@ from inspector.lamb.measurement import Measurement, Record
 from inspector.lamb.settings import Focus
 from inspector.lamb.spread import Limits
 
+_PATHS_FOR_DELAY = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Look:
@@ -41,11 +43,10 @@ class Comparison(Look):
     @cached_property
     def common_delay_s(self) -> float | None:
         """The delay of the whole record, if that explains most of its change, as when the trigger has moved."""
-        usable, window = self.health.usable, self.window
-        nearest = self.compensated.nearest[0]
-        if not usable.any():
+        usable, window, nearest = np.flatnonzero(self.health.usable), self.window, self.compensated.nearest[0]
+        if not len(usable):
             return None
-        size = 4 * len(window.time_s)
+        usable, size = usable[:: 1 + len(usable) // _PATHS_FOR_DELAY], 2 * len(window.time_s)
         own, theirs = (waves[usable] * window.weight for waves in (self.heard.waves, self.reference.waves[nearest]))
         products = np.fft.ifft(np.fft.fft(own, size) * np.fft.fft(theirs, size).conj())
         matches = np.abs(window.finer(np.fft.fftshift(products, axes=1), 4)[1]) ** 2

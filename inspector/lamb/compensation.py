@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.core.arrays import Floats, Ints, refine_peaks
-from inspector.lamb.baseband import Waves, Window, energy
+from inspector.lamb.baseband import Waves, Window, energy, sum_tones
 
 NEIGHBOURS = 4
 LARGEST_STRETCH = 0.08
@@ -49,17 +49,26 @@ class Compensated:
 
 def best_stretches(window: Window, waves: Waves, baselines: Waves, limits: Floats) -> tuple[Floats, Floats]:
     """For each baseline, the stretch within its limit that matches best, and the mean correlation that it leaves."""
-    weight = window.weight**2
-    scale = np.sqrt(energy(waves * window.weight) * energy(baselines * window.weight)) + _TINY
-    live = max(1, np.count_nonzero(energy(waves)))
-    products = np.einsum("pt,bpt,bp->bt", waves * weight, baselines.conj(), 1 / scale) / live
-    size = 1 << int(np.ceil(np.log2(16 * len(window.time_s))))
-    tried = np.fft.fftshift(np.fft.fftfreq(size, window.step_s)) / window.frequency_hz
-    turned = np.fft.fftshift(np.fft.ifft(products, size), axes=1) * size
-    matches = (turned * np.exp(1j * window.omega * window.time_s[0] * tried)).real
-    allowed = np.abs(tried) <= limits[:, None] + (tried[1] - tried[0]) / 2
-    places, peaks = refine_peaks(matches, np.where(allowed, matches, -np.inf).argmax(axis=1))
-    return np.clip(np.interp(places, np.arange(size), tried), -limits, limits), peaks
+    own, theirs = (_unit(one * window.weight) for one in (waves, baselines))
+    # Each step turns the latest sample by a quarter of a radian.
+    steps = 2 * int(np.ceil(4 * LARGEST_STRETCH * window.omega * window.gate_s[1])) + 1
+    tried, step = np.linspace(-LARGEST_STRETCH, LARGEST_STRETCH, steps, retstep=True)
+    products, cycles = own * theirs.conj(), window.frequency_hz * window.time_s
+    allowed = np.abs(tried) <= limits[:, None] + step / 2
+    trusted = energy(own) > 0
+    for _ in range(3 if len(waves) >= 4 else 1):
+        mean = (trusted / max(1, trusted.sum())) @ products * np.exp(2j * np.pi * cycles * tried[0])
+        matches = sum_tones(mean, cycles[0], cycles[1] - cycles[0], float(step), steps).real
+        highest = np.where(allowed, matches, -np.inf).argmax(axis=1)
+        places, peaks = refine_peaks(matches, highest)
+        # A faulty sensor or a flaw must not sway the stretch, so the paths that match worse are not asked again.
+        alike = (products[peaks.argmax()] @ np.exp(2j * np.pi * cycles * tried[highest[peaks.argmax()]])).real
+        trusted = alike >= np.median(alike)
+    return np.clip(np.interp(places, np.arange(len(tried)), tried), -limits, limits), peaks
+
+
+def _unit(waves: Waves) -> Waves:
+    return waves * (1 / np.sqrt(energy(waves) + _TINY))[..., None]
 
 
 def compensate(

@@ -67,7 +67,7 @@ def _is_recoloured(window: Window, compensated: Compensated, limits: Limits) -> 
     time_s = window.time_s / window.time_s[-1]
     basis = np.linalg.qr(np.stack([*columns, columns[0] * time_s, columns[1] * time_s], axis=-1))[0]
     explained = energy((compensated.residual[:, None] @ basis.conj())[:, 0]) / compensated.strength
-    return compensated.change - explained < np.maximum(limits.usual, 0.1 * compensated.change)
+    return compensated.change - explained < np.clip(limits.usual, 0.1 * compensated.change, 0.3 * compensated.change)
 
 
 def _blame(

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import fft
 
 from inspector.core.arrays import Floats
-from inspector.lamb.baseband import Window
+from inspector.lamb.baseband import Waves, Window
 from inspector.lamb.comparison import Comparison, Look
 from inspector.lamb.dispersion import expected_arrivals
 from inspector.lamb.laminate import Laminate
 from inspector.lamb.layout import Layout
 
-_POINTS_PER_CYCLE = 16
+_POINTS_PER_CYCLE, _UNRECOGNISABLE = 16, 0.4
 _SHOWN_BURST_FREQUENCIES = 3
 
 
@@ -49,7 +49,8 @@ def waveforms(look: Look, path: int, layout: Layout | None = None, laminate: Lam
     raw_s = record.start_s[rows].sum() - record.burst_s / 2 + late_s + np.arange(len(raw)) / record.sample_rate_hz
     named = {"signal": look.heard.waves[path] * window.weight}
     if isinstance(look, Comparison):
-        named |= {"baseline": look.compensated.baseline[path], "residual": look.compensated.residual[path]}
+        baseline = _shown_baseline(look, path)
+        named |= {"baseline": baseline, "residual": named["signal"] - baseline}
     flight_s, dense = window.finer(
         np.array([*named.values()]), int(np.ceil(_POINTS_PER_CYCLE * window.step_s * window.frequency_hz))
     )
@@ -82,6 +83,16 @@ def waveforms(look: Look, path: int, layout: Layout | None = None, laminate: Lam
         band_khz=(window.band_hz[0] / 1e3, window.band_hz[1] / 1e3),
         arrivals_us={mode: 1e6 * (seconds + late_s) for mode, seconds in arrivals.items()},
     )
+
+
+def _shown_baseline(comparison: Comparison, path: int) -> Waves:
+    """The best fit to a signal that has changed out of recognition is nearly nothing. Then only heat is compensated."""
+    compensated, window = comparison.compensated, comparison.window
+    if compensated.change[path] < _UNRECOGNISABLE:
+        return compensated.baseline[path]
+    nearest = compensated.nearest[0]
+    turned = np.exp(-1j * window.omega * compensated.stretches[nearest] * window.time_s)
+    return comparison.reference.waves[nearest, path] * window.weight * turned
 
 
 def _spectrum(signal: Floats, step_s: float, top_hz: float) -> tuple[Floats, Floats]:

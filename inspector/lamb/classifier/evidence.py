@@ -97,7 +97,7 @@ def _fitted(located: Scatterer, kept: Ints) -> tuple[Floats, Floats]:
 
     strengths: Waves = circle.strengths / np.sqrt(wavelength_mm)
     size = np.linalg.norm(strengths) + 1e-9
-    unexplained = np.array([match.unexplained for match in matches])
+    unexplained = np.array([1 - (1 - match.unexplained) / fit.beyond_usual for match in matches]).clip(0.04, 1)
     plate = [
         1,
         *odds(unexplained),

@@ -35,6 +35,8 @@ class Specimen:
     """Each with its entry in `_TURNS`."""
     learns_echoes: bool
     """False where the search for them would fail, and only cost time."""
+    noisy_copies: int = 0
+    """How many more times each measurement serves, with more noise."""
 
 
 def draw_defects(generator: np.random.Generator, sensors_mm: Points, kind: str, scale: float = 1) -> tuple[Defect, ...]:
@@ -118,15 +120,15 @@ def _full_wave(seed: int) -> Specimen:
         if kind in ("hole", "crack", "two"):
             flaws = tuple(replace(one, depth_share=0.1 + 0.6 * one.depth_share) for one in flaws)
         damaged.append((kind, sheet.measure(generator.uniform(20, 40), flaws, number, noise_share)))
-    return Specimen(sheet.baselines(range(20, 41, 5), noise_share), damaged, True)
+    return Specimen(sheet.baselines(range(20, 41, 5), noise_share), damaged, True, 3)
 
 
 FAMILIES: dict[str, tuple[Callable[[int], Specimen], int]] = {
     "the paper's plate, by rays": (_paper, 600),
     "the sample's plate, by rays": (lambda seed: _like_the_paper(seed, SAMPLE_PLATE, 88, True), 10),
-    "any laminate and outline, by rays": (partial(_any_plate, is_plain=False), 100),
+    "any laminate and outline, by rays": (partial(_any_plate, is_plain=False), 50),
     "metal rectangles, by rays": (partial(_any_plate, is_plain=True), 20),
-    "thin rectangles, by finite differences": (_full_wave, 70),
+    "thin rectangles, by finite differences": (_full_wave, 50),
 }
 """How each kind of plate is made from a seed, and how many are."""
 FIRST_SEED = 100_000

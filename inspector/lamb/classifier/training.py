@@ -1,7 +1,7 @@
 """Builds the shipped classifier from nothing but the simulators."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from inspector.lamb.inspection import Structure
 from inspector.lamb.kind import SURE
 from inspector.lamb.learning_settings import KIND_TASK
 from inspector.lamb.locating.scatter import Scatterer
+from inspector.lamb.measurement import Measurement
 from inspector.learning.bundle import save_bundle
 from inspector.learning.cards import Card
 from inspector.learning.classification import calibration_error, fit_temperature, probabilities_of
@@ -28,7 +29,7 @@ from inspector.learning.loop import Task, train
 from inspector.learning.recipe import Recipe
 from inspector.learning.splits import folds_by_group
 
-RECIPE = Recipe(epochs=60, patience=60, batch_size=64, learning_rate=4e-3)
+RECIPE = Recipe(epochs=36, patience=36, batch_size=64, learning_rate=4e-3)
 _MOST_ROWS = 15
 """Of a measurement's paths, while training."""
 _VALID_RANGE = {"paths": (6.0, 500.0), "frequency_khz": (25.0, 250.0), "span_mm": (120.0, 550.0), "cycles": (4.5, 5.5)}
@@ -48,13 +49,36 @@ class Example:
 
 def examples_of(specimen: Specimen, family: str, plate: int) -> list[Example]:
     """Those that are judged damaged. One with a fitted scatterer also serves without it."""
-    structure, examples = Structure(prepare(specimen.baselines)), []
+    structure, generator, examples = Structure(prepare(specimen.baselines)), np.random.default_rng([plate, 13]), []
     for kind, measurement in specimen.damaged:
-        found = (structure.inspect if specimen.learns_echoes else structure.judge)(measurement)
-        if found.verdict.answer == "damaged" and found.field and isinstance(found.look, Comparison):
-            for located in (None, found.located)[: 1 + isinstance(found.located, Scatterer)]:
-                examples.append(Example(family, plate, kind, evidence_of(found.look, found.field, located)))
+        for copy in range(1 + specimen.noisy_copies):
+            found = structure.judge(_noisier(measurement, generator) if copy else measurement)
+            look, field = found.look, found.field
+            if found.verdict.answer != "damaged" or not (field and found.layout and isinstance(look, Comparison)):
+                continue
+            if not copy:
+                examples.append(Example(family, plate, kind, evidence_of(look, field, None)))
+            if specimen.learns_echoes:
+                look = _less_orderly(look, generator) if copy else look
+                located = structure.locator(look.reference, found.layout).locate(look, "echo")
+                if isinstance(located, Scatterer):
+                    examples.append(Example(family, plate, kind, evidence_of(look, field, located)))
     return examples
+
+
+def _less_orderly(comparison: Comparison, generator: np.random.Generator) -> Comparison:
+    """On long paths and real plates, the model has each path's gain and phase a little wrong."""
+    compensated = comparison.compensated
+    errors = generator.normal(0, generator.uniform(0, 0.35), (len(comparison.pairs), 2)).view(complex)
+    return replace(comparison, compensated=replace(compensated, residual=compensated.residual * (1 + errors)))
+
+
+def _noisier(measurement: Measurement, generator: np.random.Generator) -> Measurement:
+    """Small plates, which are cheap to solve, hear a flaw far better than large ones do."""
+    (record,) = measurement.records
+    spread = np.abs(record.signals).max() * np.exp(generator.uniform(np.log(2e-3), np.log(2e-2)))
+    noise = generator.normal(0, spread, record.signals.shape)
+    return replace(measurement, records=(replace(record, signals=record.signals + noise),))
 
 
 def build_classifier(folder: Path, share: float = 1, progress: Progress = silent) -> Card:

@@ -11,7 +11,7 @@ from inspector.lamb.locating.field import Field, Located, located_at_peak
 
 _RAPID_DETOUR = 1.05
 _COARSE = (slice(None), slice(1, None, 3), slice(1, None, 3))
-_RIVAL_SHARE, _LEAST_PULSES = 0.9, 0.14
+_RIVAL_SHARE, _LEAST_PULSES = 0.92, 0.14
 """Set on simulated plates so that nine positions in ten, or more, lie inside their circle."""
 
 
@@ -59,6 +59,6 @@ class FrontImager:
         ]
         images = [self._summed(curves, self._flights_s[front]) * self.fronts[front].support for front in order]
         image = np.maximum(np.max(images, axis=0), 0)
-        rivals_from = _RIVAL_SHARE - 0.25 / (image.max() + 1e-9) ** 0.5
+        rivals_from = _RIVAL_SHARE - 0.42 / (image.max() + 1e-9) ** 0.5
         least_mm = np.hypot(_LEAST_PULSES * self._pulse_mm(order[0]), 0.03 * self.field.span_mm)
         return located_at_peak("onset", self.field.grid, image**2, max(rivals_from, 0) ** 2, least_mm)

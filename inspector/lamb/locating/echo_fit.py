@@ -143,7 +143,7 @@ def _edge_places(ends: Waves, margins_mm: Floats) -> Floats:
 
 def _sweep_edges(healthy: Healthy, plate: EchoPlate, groups: Sequence[tuple[int, ...]] = _ONE_BY_ONE) -> EchoPlate:
     """Move each edge in turn to wherever the whole model matches best. Two in a group keep equal margins."""
-    along_mm = np.linspace(0, 1.2 * plate.reach_mm, 6 * len(healthy.tones.weight))
+    along_mm = np.linspace(0, 1.2 * plate.reach_mm, 12 * len(healthy.tones.weight))
     pulses = replace(plate, wavenumber=(0, *plate.wavenumber[1:])).travel(along_mm, healthy.tones.detuning)
     pulses, (sources, ends) = pulses @ healthy.tones.to_time, healthy.ends.T
 

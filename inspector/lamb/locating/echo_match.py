@@ -74,23 +74,23 @@ class Healthy:
     def refine(self, plate: EchoPlate, free: int, steps: int) -> EchoPlate:
         rays = plate.within_reach(self.ends[:, 0], self.ends[:, 1], plate.reach_mm)
         fine, slope, edge = 0.3 / plate.reach_mm, plate.wavenumber[1], plate.wavelength_mm / 30
-        constant, _, bend, twist = plate.wavenumber
+        (constant, _, bend, twist), (magnitude, phase, tilt, curve) = plate.wavenumber, plate.reflection
         start, scale = np.array(
             [
                 *((constant, fine), (slope, 0.01 * slope), (bend, 0.05 * slope)),
                 *((position, edge) for position in plate.edges_mm),
                 (plate.damping_per_m, 0.3),
                 *((term, fine / constant) for term in plate.anisotropy),
-                *zip(plate.reflection, (0.02, 0.15, 0.1, 0.1), strict=True),
-                *((plate.turn_rad, 0.001), (twist, 0.1 * slope)),
+                *((magnitude, 0.02), (phase, 0.15), (plate.turn_rad, 0.001)),
+                *((tilt, 0.1), (curve, 0.1), (twist, 0.1 * slope)),
             ]
         ).T
 
         def built(moves: Floats) -> EchoPlate:
             new = (start + scale * np.pad(moves, (0, len(start) - free))).tolist()
-            damping, reflection = min(max(new[7], 0), 100), (min(new[10], 1.1), *new[11:14])
+            damping, reflection = min(max(new[7], 0), 100), (min(new[10], 1.1), new[11], *new[13:15])
             return EchoPlate(
-                (*new[:3], new[15]), tuple(new[3:7]), plate.reach_mm, new[14], damping, reflection, tuple(new[8:10])
+                (*new[:3], new[15]), tuple(new[3:7]), plate.reach_mm, new[12], damping, reflection, tuple(new[8:10])
             )
 
         def errors(moves: Floats) -> Floats:

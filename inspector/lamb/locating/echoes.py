@@ -120,25 +120,24 @@ class Tones:
     detuning: Floats
     to_time: Waves
     """(tones, times), with the burst's spectrum, the band-pass and `weight` applied."""
+    time_s: Floats
+    """Every second one of the window's first times, which is enough for the burst's main lobe."""
     weight: Floats
-    """For the window's first times. Later ones are not used."""
 
     @classmethod
     def until(cls, window: Window, last_s: float, period_s: float) -> "Tones":
         """Rays must arrive before `period_s`, or they come round to the start again."""
-        used = window.time_s <= last_s
+        used = slice(0, np.searchsorted(window.time_s, last_s), 2)
         time_s, cycle = window.time_s[used], 1 / window.frequency_hz
-        weight = window.weight[used] * ramp(time_s, last_s, last_s - 2 * cycle)
+        weight = np.sqrt(2) * window.weight[used] * ramp(time_s, last_s, last_s - 2 * cycle)
         count = int(min(TONE_SPAN / window.burst_s, 0.8 * window.frequency_hz) * period_s)
         offset_hz = np.arange(-count, count + 1) / period_s
-        lobes = offset_hz * window.burst_s
-        spectrum = (np.sinc(lobes) + (np.sinc(lobes - 1) + np.sinc(lobes + 1)) / 2) * window.passes(
-            window.frequency_hz + offset_hz
-        )
-        to_time = spectrum[:, None] * turn(2 * np.pi * np.outer(offset_hz, time_s)) * weight / period_s
-        return cls(offset_hz / window.frequency_hz, (to_time * window.burst_s).astype(np.complex64), weight)
+        lobes, passes = offset_hz * window.burst_s, window.passes(window.frequency_hz + offset_hz)
+        spectrum = (np.sinc(lobes) + (np.sinc(lobes - 1) + np.sinc(lobes + 1)) / 2) * passes * window.burst_s / period_s
+        to_time = spectrum[:, None] * turn(2 * np.pi * np.outer(offset_hz, time_s)) * weight
+        return cls(offset_hz / window.frequency_hz, to_time.astype(np.complex64), time_s, weight)
 
     def faded(self, waves: Waves, window: Window) -> Waves:
-        """Waves that carry the window's weight, cut and faded as the model's are."""
-        count = len(self.weight)
-        return waves[..., :count] * (self.weight / np.maximum(window.weight[:count], 1e-9))
+        """Waves that carry the window's weight, cut and faded as the model's are, with their energy kept."""
+        used = slice(0, 2 * len(self.weight), 2)
+        return waves[..., used] * (self.weight / np.maximum(window.weight[used], 1e-9))

@@ -13,7 +13,7 @@ from inspector.lamb.locating.field import Grid, Located
 from inspector.lamb.locating.scatter_fit import Match, ScatterFit, ScatterModel, best_of
 from inspector.lamb.measurement import distinct_paths
 
-_MOST_TABLE_VALUES = 24_000_000
+_MOST_TABLE_VALUES, _MOST_IMAGED_PATHS = 16_000_000, 36
 _CANDIDATES, _MOST_CANDIDATES = 4, 40
 _FEW_PATHS, _MOST_FITS, _MOST_REFINED = 10, 12_000, 6
 _BLOCK = 64
@@ -24,7 +24,9 @@ class ScatterImager:
 
     def __init__(self, model: ScatterModel, progress: Progress = silent) -> None:
         self.model, self.grid = model, _grid_for(model)
-        points, (actuators, sensors) = self.grid.points.ravel(), model.field.paths.T
+        distinct = distinct_paths(model.field.paths)
+        self._imaged = np.sort(np.random.default_rng(0).permutation(distinct)[:_MOST_IMAGED_PATHS])
+        points, (actuators, sensors) = self.grid.points.ravel(), model.field.paths[self._imaged].T
         self._table = np.empty((len(actuators), len(points), len(model.tones.weight)), np.complex64)
         for start in range(0, len(points), _BLOCK):
             progress(start / len(points), "Preparing the damage image")
@@ -35,14 +37,15 @@ class ScatterImager:
         self._is_off_plate = (own.real < left) | (own.real > right) | (own.imag < bottom) | (own.imag > top)
 
     def image(self, waves: Waves) -> Floats:
-        shares = np.abs(self._table @ waves.conj()[..., None])[..., 0] ** 2
+        """How much of each path's wave a plain scatterer at each pixel could be, summed over the paths."""
+        shares = np.abs(self._table @ waves[self._imaged].conj()[..., None])[..., 0] ** 2
         image = -np.log(1 - 0.9 * np.minimum(shares, 1)).sum(axis=0).reshape(self.grid.points.shape)
         return np.where(self._is_off_plate, image.min(), image)
 
     def locate(self, comparison: Comparison) -> "Scatterer":
         fit, plate = ScatterFit.of(self.model, comparison), self.model.plate
         image = self.image(fit.waves)
-        if len(distinct_paths(self.model.field.paths)) <= _FEW_PATHS:
+        if len(self._imaged) <= _FEW_PATHS:
             # Too few for the coarse image to be trusted, and few enough to fit at most of its pixels.
             tried = np.argsort(-image, axis=None)[: min(_MOST_FITS // len(fit.gains), (~self._is_off_plate).sum())]
             everywhere = dict(zip(tried.tolist(), fit.at(self.grid.points.flat[tried]), strict=True))
@@ -51,10 +54,12 @@ class ScatterImager:
             image.flat[tried] = np.maximum(shares, image.min())
             rough = [everywhere[peak] for peak in peaks(image) if peak in everywhere][:_MOST_REFINED]
         else:
-            candidates = self.grid.points.flat[peaks(image)]
-            rough = fit.at(candidates[:_CANDIDATES])
-            if best_of(rough).unexplained > 0.6:
-                rough += fit.at(candidates[_CANDIDATES:_MOST_CANDIDATES])
+            highest = peaks(image)[:_MOST_CANDIDATES]
+            heights = image.flat[highest] - np.median(image)
+            likely = max(1, np.count_nonzero(heights[:_CANDIDATES] >= 0.7 * heights[0]))
+            rough = fit.at(self.grid.points.flat[highest[:likely]])
+            if best_of(rough).unexplained > 0.55:
+                rough += fit.at(self.grid.points.flat[highest[likely:]])
         rough.sort(key=lambda one: one.unexplained)
         close = [
             fit.refined(one) for one in rough[:_MOST_REFINED] if 1 - one.unexplained >= 0.7 * (1 - rough[0].unexplained)
@@ -108,5 +113,10 @@ def _grid_for(model: ScatterModel) -> Grid:
     corners, wider = model.plate.corners, 0.15 * model.field.span_mm * np.array([-1, 1])
     across, up = np.reshape(model.field.grid.extent_mm, (2, 2)) + wider
     corners = corners.real.clip(*across) + 1j * corners.imag.clip(*up)
-    values = np.ptp(corners.real) * np.ptp(corners.imag) * len(model.gains) * len(model.tones.weight)
+    values = (
+        np.ptp(corners.real)
+        * np.ptp(corners.imag)
+        * min(len(model.gains), _MOST_IMAGED_PATHS)
+        * len(model.tones.weight)
+    )
     return Grid.over(corners, max(0.4 * model.plate.wavelength_mm, float(np.sqrt(values / _MOST_TABLE_VALUES))))

@@ -32,7 +32,7 @@ class ScatterModel:
             window, baseline, field.ends.astype(np.complex64), window.omega / plate.wavenumber[1], _CROSSINGS
         )
         self.window, self.field, self.plate = window, field, replace(plate, reach_mm=healthy.reach_mm / 1.1)
-        self.tones = Tones.until(window, healthy.last_s, 1.8 * healthy.last_s + window.burst_s)
+        self.tones = Tones.until(window, healthy.last_s, 1.6 * healthy.last_s + window.burst_s)
         # Small flaws scatter high tones more.
         colour = polyval(self.tones.detuning, plate.source) * np.sqrt(1 + self.tones.detuning)
         self.to_time = (colour[:, None] * self.tones.to_time).astype(np.complex64)
@@ -42,13 +42,8 @@ class ScatterModel:
     @property
     def packets(self) -> float:
         """About how many independent complex numbers the residuals hold."""
-        return float(
-            len(distinct_paths(self.field.paths))
-            * self.tones.weight.sum()
-            * self.window.step_s
-            * 2
-            / self.window.burst_s
-        )
+        bursts = self.tones.weight.sum() * np.sqrt(2) * self.window.step_s / self.window.burst_s
+        return float(2 * bursts * len(distinct_paths(self.field.paths)))
 
     def fields(self, points: Waves, orders: Ints = _ORDERS) -> Waves:
         """(points, sensors, orders, tones): what each sensor sends to each point, weighted by its heading there."""
@@ -90,7 +85,7 @@ class ScatterFit:
     @classmethod
     def of(cls, model: ScatterModel, comparison: Comparison) -> "ScatterFit":
         window, compensated = model.window, comparison.compensated
-        time_s = window.time_s[: len(model.tones.weight)]
+        time_s = model.tones.time_s
         as_learned = turn(window.omega * compensated.stretches[comparison.reference.middle] * time_s)
         residual, baseline = (
             model.tones.faded(one, window) * as_learned for one in (compensated.residual, compensated.baseline)

@@ -92,6 +92,7 @@ def test_the_sample_is_judged_and_located_on_a_small_screen(user):
     (crack,) = SAMPLE_DEFECTS["crack 30 mm"]
     assert np.hypot(x_mm - crack.x_mm, y_mm - crack.y_mm) < float(answer.position.text().split()[-2]) < 40
     assert count(plate, "#3dff8f", (x_mm, y_mm)) > 3
+    assert view.session.inspection.kind.name == "crack"
     assert np.divide(*plate.view.viewPixelSize()) == pytest.approx(1, abs=0.01)
     assert {line.label.format for line in view.signals.arrivals} == {"A0", "S0", "SH0"}
     assert (user.window.width(), user.window.height()) == (1366, 768)
