@@ -20,6 +20,8 @@ PATHS_TO_TELL_HEAT = 3
 """On fewer paths, damage can look just like a stretch."""
 MOST_STRETCH_PER_C = 2.2e-3
 """Bending waves in a composite near 50 °C."""
+DEAD_LEVEL = 0.15
+"""Of a path's healthy amplitude."""
 QUIETEST = 8
 """A path needs this many times its noise's energy to count as heard."""
 
@@ -163,7 +165,9 @@ def _prepare_at(
         progress(0.5 * len(heard) / len(records), "Preparing the baselines")
         heard.append(window.envelopes(record).placed(places, paths))
     waves, noise = np.array([one.waves for one in heard]), np.array([one.noise for one in heard])
-    bad = np.array([one.clipped | one.missing for one in heard]) | (energy(waves * window.weight) <= QUIETEST * noise)
+    strengths = energy(waves * window.weight)
+    is_silent = strengths <= np.maximum(QUIETEST * noise, DEAD_LEVEL**2 * np.median(strengths, axis=0))
+    bad = np.array([one.clipped | one.missing for one in heard]) | is_silent
     usable = bad.mean(axis=0) < 0.5
     is_whole = ~bad[:, usable].any(axis=1)
     if is_whole.mean() < 0.5:

@@ -6,11 +6,10 @@ import numpy as np
 
 from inspector.core.arrays import Floats, Ints, Mask
 from inspector.lamb.baseband import Envelopes, Waves, Window, energy
-from inspector.lamb.baselines import QUIETEST, Reference
+from inspector.lamb.baselines import DEAD_LEVEL, QUIETEST, Reference
 from inspector.lamb.compensation import Compensated
 from inspector.lamb.spread import Limits
 
-_DEAD_LEVEL = 0.15
 _DEBONDED_DRIFT = 0.22
 _MOST_OF_ITS_PATHS = 0.75
 
@@ -18,7 +17,7 @@ _MOST_OF_ITS_PATHS = 0.75
 @dataclass(frozen=True)
 class Health:
     faults: dict[int, str]
-    """By sensor number: dead, debonded or clipped."""
+    """By sensor number: dead, debonded, clipped or missing."""
     usable: Mask
     lost: dict[str, int]
     """How many paths are left out for a cause that names no sensor."""
@@ -27,7 +26,8 @@ class Health:
 def check_alone(window: Window, pairs: Ints, heard: Envelopes) -> Health:
     """What shows with no baseline."""
     silent = (energy(heard.waves * window.weight) <= QUIETEST * heard.noise) & ~heard.missing
-    return _blame(pairs, ~heard.missing, {"clipped": heard.clipped, "dead": silent}, {"missing": heard.missing})
+    signs = {"missing": heard.missing, "clipped": heard.clipped, "dead": silent}
+    return _blame(pairs, np.ones(len(pairs), bool), signs, silent)
 
 
 def check_against(reference: Reference, heard: Envelopes, compensated: Compensated, limits: Limits) -> Health:
@@ -35,9 +35,9 @@ def check_against(reference: Reference, heard: Envelopes, compensated: Compensat
     # The median would be a faulty sensor's when it has half of the paths.
     loud = np.quantile(compensated.level[present], 0.7) if present.sum() >= 3 else 1.0
     silent = (compensated.strength <= QUIETEST / 2 * heard.noise + 1e-90) | (
-        compensated.level < _DEAD_LEVEL * min(loud, 1)
+        compensated.level < DEAD_LEVEL * min(loud, 1)
     )
-    signs = {"clipped": heard.clipped, "dead": silent}
+    signs = {"missing": heard.missing, "clipped": heard.clipped, "dead": silent}
     like_before = present & ~silent & (change < 0.5)
     if reference.tells_heat and like_before.any():
         signs["dead"] = silent | ((change > 0.7) & (np.median(change[like_before]) < 0.02))
@@ -48,8 +48,7 @@ def check_against(reference: Reference, heard: Envelopes, compensated: Compensat
         )
         drifted = (drift > np.maximum(_DEBONDED_DRIFT, 2 * reference.spread.drift)) & (change < 0.3)
         signs["debonded"] = drifted | ((change > limits.usual) & _is_recoloured(reference.window, compensated, limits))
-    unnamed = {"missing": reference.usable & heard.missing, "silent or clipped in the baselines": ~reference.usable}
-    return _blame(reference.pairs, present, signs, unnamed, silent)
+    return _blame(reference.pairs, reference.usable, signs, silent)
 
 
 def _most_common(values: Floats) -> float:
@@ -70,17 +69,17 @@ def _is_recoloured(window: Window, compensated: Compensated, limits: Limits) -> 
     return compensated.change - explained < np.clip(limits.usual, 0.1 * compensated.change, 0.3 * compensated.change)
 
 
-def _blame(
-    pairs: Ints, present: Mask, signs: dict[str, Mask], unnamed: dict[str, Mask], silent: Mask | None = None
-) -> Health:
-    usable, faults = present.copy(), {}
+def _blame(pairs: Ints, expected: Mask, signs: dict[str, Mask], silent: Mask) -> Health:
+    usable, faults = expected.copy(), {}
+    lost = {"silent or clipped in the baselines": int((~expected).sum())}
     for fault, shows in signs.items():
         while (sensor := _common_sensor(pairs, usable, shows, fault)) is not None:
             faults[sensor] = fault
             usable &= (pairs != sensor).all(axis=1)
-    unheard = usable & (signs["dead"] if silent is None else silent)
-    lost = {cause: int(paths.sum()) for cause, paths in (unnamed | {"silent": unheard}).items() if paths.any()}
-    return Health(dict(sorted(faults.items())), usable & ~unheard, lost)
+        if fault in ("missing", "dead"):
+            cause, unheard = ("missing", shows) if fault == "missing" else ("silent", silent)
+            lost[cause], usable = int((usable & unheard).sum()), usable & ~unheard
+    return Health(dict(sorted(faults.items())), usable, {cause: count for cause, count in lost.items() if count})
 
 
 def _common_sensor(pairs: Ints, usable: Mask, shows: Mask, fault: str) -> int | None:

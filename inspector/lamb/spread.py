@@ -17,9 +17,10 @@ _ALWAYS_DAMAGE = 0.4
 """With nothing learned, a change this large is damage. An uncracked lap joint reached 0.26 in a fatigue test."""
 _HEAT_LEAVES_AT_LEAST, _HEAT_LEAVES_AT_MOST = 0.002, 0.5
 """Of what heat changed, the share that outlasts a stretch: with one wave mode, and with several."""
+_MOST_UNLEARNED_HEAT = 1e-4
 _USUAL_DRIFT = 0.08
 """Of a path's amplitude, or of its phase in radians."""
-_FEWEST_TO_FIND_OUTLIERS, _OUTLYING = 4, 6
+_FEWEST_TO_INTERPOLATE, _OUTLYING = 4, 6
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Spread:
         if not left_out:
             return cls(1, *np.zeros((3, len(usable))))
         # No verdict is given as far outside the baselines as an end lies outside the others.
-        weights = np.where(_at_ends(left_out) & (len(left_out) >= _FEWEST_TO_FIND_OUTLIERS), 0.4, 1)
+        weights = np.where(_at_ends(left_out) & (len(left_out) >= _FEWEST_TO_INTERPOLATE), 0.4, 1)
         excess = (weights[:, None] * [_excess(one) for one in left_out]).max(axis=0)
         typical = np.median(excess[usable]) if usable.any() else 0
         bridged = np.max([one.bridged for one in left_out], axis=0)
@@ -63,8 +64,11 @@ class Spread:
         farther = np.maximum(bridged - self.bridged, 0)
         # Near a baseline there is less heat to compensate than between two of them.
         here = from_heat * np.minimum(bridged / (self.bridged + 1e-12), 1)
-        learned = steady + np.maximum(here, np.minimum(from_heat / 3, 5e-4))
-        usual = noise + _ALWAYS_USUAL + _LEARNED_MARGIN * learned + _HEAT_LEAVES_AT_LEAST * farther
+        heat = _LEARNED_MARGIN * np.maximum(here, np.minimum(from_heat / 3, 5e-4)) + _HEAT_LEAVES_AT_LEAST * farther
+        if self.count < _FEWEST_TO_INTERPOLATE:
+            # So few show only how bad heat can get, and allowing that much would pass small flaws as intact.
+            heat = np.minimum(_HEAT_LEAVES_AT_LEAST * bridged, _MOST_UNLEARNED_HEAT)
+        usual = noise + _ALWAYS_USUAL + _LEARNED_MARGIN * steady + heat
         unlearned = 2 * usual + _ALWAYS_DAMAGE + _HEAT_LEAVES_AT_MOST * bridged
         if self.count == 1:
             return Limits(usual, unlearned)
@@ -94,7 +98,7 @@ def _at_ends(left_out: Sequence[Compensated]) -> Mask:
 
 def outlier_among(left_out: Sequence[Compensated], usable: Mask) -> tuple[int, float] | None:
     """The baseline that the others explain far worse than they explain each other, and by what factor."""
-    if len(left_out) < _FEWEST_TO_FIND_OUTLIERS or not usable.any():
+    if len(left_out) < _FEWEST_TO_INTERPOLATE or not usable.any():
         return None
     changes, noise, bridged = np.array(
         [(one.change[usable], (one.noise / one.strength)[usable], one.bridged[usable]) for one in left_out]

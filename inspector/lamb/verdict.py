@@ -16,6 +16,7 @@ Answer = Literal["intact", "damaged", "inconclusive"]
 _FAULT_SIGNS = {
     "dead": "its paths are silent or unrecognisable",
     "debonded": "all its paths changed in strength or phase alike",
+    "missing": "its paths were not recorded",
     "clipped": "its signal hits the recorder's limit",
 }
 _COVERAGE_THAT_COUNTS = 0.03
