@@ -56,7 +56,7 @@ class ScatterImager:
         else:
             highest = peaks(image)[:_MOST_CANDIDATES]
             heights = image.flat[highest] - np.median(image)
-            likely = max(1, np.count_nonzero(heights[:_CANDIDATES] >= 0.7 * heights[0]))
+            likely = max(1, int(np.count_nonzero(heights[:_CANDIDATES] >= 0.7 * heights[0])))
             rough = fit.at(self.grid.points.flat[highest[:likely]])
             if best_of(rough).unexplained > 0.55:
                 rough += fit.at(self.grid.points.flat[highest[likely:]])
