@@ -48,7 +48,7 @@ class Reference:
     def pairs(self) -> Ints:
         return self.example.pairs
 
-    @property
+    @cached_property
     def tells_heat(self) -> bool:
         return len(distinct_paths(self.pairs[self.usable])) >= PATHS_TO_TELL_HEAT
 
@@ -58,7 +58,7 @@ class Reference:
         limits = np.full(len(self.names), LARGEST_STRETCH)
         return -best_stretches(self.window, self.waves[0], self.waves, limits)[0]
 
-    @property
+    @cached_property
     def middle(self) -> int:
         return int(np.argmin(np.abs(self.stretches - (self.stretches.min() + self.stretches.max()) / 2)))
 

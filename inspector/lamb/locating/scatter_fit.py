@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
@@ -21,7 +22,7 @@ TERMS = _ORDERS[_PAIRS]
 ANY_SHAPE = np.ones(TERMS.shape[1], bool)
 _RIDGE = 1e-4 / 0.35 ** np.abs(TERMS).sum(axis=0)
 """Higher orders can stand in for a shift of position, so they are held back."""
-_CROSSINGS, _PATHS_AT_ONCE = 1.9, 150
+_CROSSINGS, _PATHS_AT_ONCE = 1.9, 300
 
 
 class ScatterModel:
@@ -39,7 +40,7 @@ class ScatterModel:
         modelled = (healthy.spectra(plate) * polyval(healthy.tones.detuning, plate.source)) @ healthy.tones.to_time
         self.gains = (self.tones.faded(baseline, window) * modelled.conj()).sum(axis=1) / (energy(modelled) + 1e-30)
 
-    @property
+    @cached_property
     def packets(self) -> float:
         """About how many independent complex numbers the residuals hold."""
         bursts = self.tones.weight.sum() * np.sqrt(2) * self.window.step_s / self.window.burst_s
