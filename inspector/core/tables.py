@@ -30,7 +30,7 @@ class Table:
     def as_text(self) -> list[list[str]]:
         """The header and the rows, rounded for reading."""
         return [
-            ["–" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row]
+            ["–" if _is_blank(cell) else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row]
             for row in (self.header, *self.rows)
         ]
 

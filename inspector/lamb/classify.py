@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from inspector.core.errors import InspectorError
+import numpy as np
+
 from inspector.core.progress import Progress, silent
 from inspector.lamb.inspection import Inspection
 from inspector.lamb.kind import Kind
@@ -24,7 +25,11 @@ def with_kind(inspection: Inspection, model: str = SHIPPED_CLASSIFIER, progress:
     try:
         classifier = _loaded(folder, card.model_dump_json())
     except (ImportError, OSError) as error:
-        raise InspectorError(f"The kind of defect needs torch, which does not load ({error}).") from error
+        from inspector.lamb.pictures import pictures_of
+
+        reason, look = f"The model needs torch, which does not load ({error}).", inspection.look
+        votes = np.empty((len(look.pairs), 0))
+        return replace(inspection, kind=Kind(card, None, reason, (), None, look.pairs, votes, pictures_of(look)))
     return replace(inspection, kind=classifier(inspection))
 
 

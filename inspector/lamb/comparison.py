@@ -1,6 +1,6 @@
 """One record beside its baselines: the compensated signals, the limits, and what is fit to judge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -61,7 +61,11 @@ class Comparison(Look):
 def look_at(measurement: Measurement, focus: Focus) -> list[Look]:
     looks = []
     for record in records_in(measurement, focus):
-        window = Window.around([record], focus)
+        is_short = record.start_s.min() + record.signals.shape[1] / record.sample_rate_hz < 2.2 * record.burst_s
+        # It cannot be judged without its crosstalk gated out, but it can be looked at.
+        window = Window.around(
+            [record], replace(focus, gate_us=focus.gate_us or (-np.inf, np.inf)) if is_short else focus
+        )
         heard = window.envelopes(record)
         looks.append(Look(record, window, record.pairs, heard, check_alone(window, record.pairs, heard)))
     return looks

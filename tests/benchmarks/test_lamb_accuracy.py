@@ -44,17 +44,17 @@ def by_rays(seed):
 
 
 FAMILIES = {
-    "rectangles": (lambda seed: full_wave(random_sheet(seed), seed), 15),
-    "awkward": (lambda seed: full_wave(awkward_sheet(seed), seed), 10),
-    "laminates": (by_rays, 24),
+    "rectangles": (lambda seed: full_wave(random_sheet(seed), seed), range(FIRST, FIRST + 15)),
+    "awkward": (lambda seed: full_wave(awkward_sheet(seed), seed), range(FIRST, FIRST + 10)),
+    "laminates": (by_rays, range(FIRST + 500, FIRST + 524)),
 }
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_verdicts_places_and_kinds(family):
-    make, count = FAMILIES[family]
+    make, seeds = FAMILIES[family]
     answers, kinds, misses = Counter(), Counter(), {"echo": [], "das": [], "rapid": []}
-    for seed in range(FIRST, FIRST + count):
+    for seed in seeds:
         healthy, measure = make(seed)
         structure = Structure(prepare(healthy))
         others = [["two", "delamination", "added mass"][seed % 3]]
@@ -73,9 +73,9 @@ def test_verdicts_places_and_kinds(family):
                         listed.append((miss_mm, one.located.uncertainty_mm))
     print(f"\n{family}: {dict(answers)}\n  {dict(kinds)}")
     for method, listed in misses.items():
-        miss_mm, circle_mm = np.array(listed).T
+        miss_mm, circle_mm = np.array(listed or [(np.nan, np.nan)]).T
         print(
-            f"  {method}: {len(listed)} of {4 * count} placed; median miss {np.median(miss_mm):.1f} mm; "
+            f"  {method}: {len(listed)} of {4 * len(seeds)} placed; median miss {np.median(miss_mm):.1f} mm; "
             f"{(miss_mm > 20).sum()} over 20 mm; {(miss_mm <= circle_mm).mean():.0%} inside their circle, "
             f"whose median radius is {np.median(circle_mm):.0f} mm"
         )

@@ -73,3 +73,14 @@ def test_a_card_with_no_calibration_is_refused(tmp_path):
     (folder / "card.json").write_text(json.dumps(card | {"settings": {}}))
     with pytest.raises(InspectorError, match="damaged"):
         load_classifier(folder)
+
+
+def test_without_torch_the_verdict_stands(monkeypatch):
+    def fail(*_):
+        raise ImportError("DLL load failed")
+
+    monkeypatch.setattr("inspector.lamb.classify._loaded", fail)
+    plate = PaperPlate(1)
+    summary = with_kind(Structure(prepare(plate.baselines)).inspect(plate.measure("hole"))).summary()
+    assert (summary["verdict"], summary["kind"]) == ("damaged", None)
+    assert "DLL load failed" in summary["kind_reason"]

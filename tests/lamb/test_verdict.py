@@ -14,7 +14,7 @@ from inspector.lamb.inspection import Structure
 from inspector.lamb.layout import Layout
 from inspector.lamb.measurement import Record
 from inspector.lamb.settings import Focus
-from inspector.lamb.simulate import PAPER_PLATE, Hole, Instrument, simulate
+from inspector.lamb.simulate import PAPER_PLATE, Hole, Instrument, random_plate, simulate
 from inspector.lamb.waveforms import waveforms
 from tests.lamb.sheets import CRACK, HOLE, SHEET, baselines, hiss, only, spoiled, with_record
 
@@ -239,6 +239,11 @@ def test_a_sensor_table_that_does_not_fit_is_refused():
     assert Structure(prepare([healthy])).judge(healthy).verdict.answer == "intact"
     with pytest.raises(InspectorError, match="numbered as they are wired"):
         Structure(prepare([healthy]), Layout(np.arange(1, 9), 2 * places[[0, 4, 7, 2, 5, 1, 3, 6]])).judge(healthy)
+
+
+def test_a_right_table_stands_when_two_modes_take_turns_to_come_first():
+    healthy = simulate(*random_plate(5004))
+    assert Structure(prepare([healthy])).judge(healthy).verdict.answer == "intact"
 
 
 def test_another_plate_is_not_called_damaged():

@@ -47,7 +47,7 @@ class ScatterClassifier:
         if field is None or not isinstance(look, Comparison):
             return answer("The model needs baselines and the sensors' positions.")
         if cannot := field.cannot_locate(look.health.usable):
-            return answer(f"The model needs a layout that can locate, and {cannot}.")
+            return answer(f"The model needs paths that can locate the damage: {cannot}.")
         if inspection.layout is not None and not isinstance(located, Scatterer):
             located = inspection.structure.locator(look.reference, inspection.layout).locate(look, "echo")
         if outside := self._outside(inspection, look, isinstance(located, Scatterer)):

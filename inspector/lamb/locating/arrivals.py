@@ -89,7 +89,10 @@ def freshness(window: Window, waves: Waves, floor: Floats | float = 0, is_first:
 
 
 def share_explained_by_distance(window: Window, waves: Waves, ends: Waves) -> float | None:
-    """Of how first arrivals vary from path to path, allowing for anisotropy. None where too little varies to tell."""
+    """Of how first arrivals or strengths vary from path to path, whichever is best explained, allowing for anisotropy.
+
+    None where too little varies to tell.
+    """
     time_s, heights = envelopes(window, waves)
     # At any one level, a faint fast mode may come first on some paths and not on others.
     levels = np.array([0.02, 0.06, 0.2, 0.6])[:, None, None] * heights.max(axis=1, keepdims=True)
@@ -99,9 +102,9 @@ def share_explained_by_distance(window: Window, waves: Waves, ends: Waves) -> fl
     offsets = ends[:, 0] - ends[:, 1]
     skew = np.abs(offsets) * np.exp(2j * np.angle(offsets))
     terms = np.column_stack([np.ones(len(ends)), np.abs(offsets), skew.real, skew.imag])
-    left = firsts_s - terms @ np.linalg.lstsq(terms, firsts_s)[0]
-    varies = firsts_s.std(axis=0) > window.burst_s / 4
-    return float(1 - (left.var(axis=0)[varies] / firsts_s.var(axis=0)[varies]).min())
+    signs = np.column_stack([firsts_s / window.burst_s, np.log(heights.max(axis=1) + 1e-100)])
+    left = signs - terms @ np.linalg.lstsq(terms, signs)[0]
+    return float(1 - ((left.var(axis=0) + 1e-3) / (signs.var(axis=0) + 1e-3)).min())
 
 
 def likely_speeds(window: Window, waves: Waves, ends: Waves) -> list[float]:

@@ -42,6 +42,16 @@ class ScatterImager:
         image = -np.log(1 - 0.9 * np.minimum(shares, 1)).sum(axis=0).reshape(self.grid.points.shape)
         return np.where(self._is_off_plate, image.min(), image)
 
+    def _shown(self, image: Floats, kept: list[Match], rejected: list[Match]) -> Floats:
+        """From 0 to 1. Away from the places that the full fit kept, it is dimmed as far as that fit rejected them."""
+        best, spread_mm = 1.001 - best_of(kept).unexplained, 1.5 * self.model.plate.wavelength_mm
+        trust = np.full(image.shape, (1.001 - rejected[0].unexplained) / best if rejected else 1.0)
+        for match in kept if rejected else ():
+            nearness = np.exp(-0.5 * (np.abs(self.grid.points - match.position) / spread_mm) ** 2)
+            trust = np.maximum(trust, nearness * (1.001 - match.unexplained) / best)
+        shown = ((image - image.min()) * trust) ** 2
+        return shown / (shown.max() + 1e-30)
+
     def locate(self, comparison: Comparison) -> "Scatterer":
         fit, plate = ScatterFit.of(self.model, comparison), self.model.plate
         image = self.image(fit.waves)
@@ -72,7 +82,7 @@ class ScatterImager:
         by_chance = min(0.8, len(best.strengths) / packets)
         explained = float(np.clip((1 - best.unexplained / (1 - by_chance)) / fit.beyond_usual, 0, 1))
         uncertainty_mm = plate.wavelength_mm * (0.25 + 0.75 * (1 - explained) + plate.unexplained) + rivals_mm
-        scaled = ((image - image.min()) / (np.ptp(image) + 1e-30)) ** 2
+        scaled = self._shown(image, close, rough[len(close) :])
         return Scatterer(
             "echo",
             self.grid,
