@@ -66,7 +66,7 @@ class ScatterClassifier:
                 f"No kind reaches {SURE:.0%}; {CLASSES[best]} has {probabilities[best]:.0%}.", None, probabilities
             )
         by = "how it scatters by direction" if isinstance(located, Scatterer) else "the residuals' envelopes"
-        return answer(f"Judged by {by}, with a model trained on simulation only.", CLASSES[best], probabilities)
+        return answer(f"Judged by {by}, with a model trained on simulation.", CLASSES[best], probabilities)
 
     def _outside(self, inspection: Inspection, look: Comparison, is_fitted: bool) -> str | None:
         """A fitted scatterer is described in wavelengths, so it holds at any frequency and size."""
