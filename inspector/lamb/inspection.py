@@ -22,8 +22,6 @@ from inspector.lamb.measurement import Measurement
 from inspector.lamb.settings import Focus, Imaging
 from inspector.lamb.verdict import Verdict, deciding, fault_reasons, judge
 
-_WHOLE_SHARE, _SECOND_SPOT_UNEXPLAINED = 0.75, 0.6
-
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
@@ -182,8 +180,7 @@ def _with_image(
         note = f"There is no position: the image points to no one place. {located.note}".strip()
     elif isinstance(located, Scatterer):
         note = f"One small scatterer at the position explains {located.explained:.0%} of the change."
-        if located.explained < _WHOLE_SHARE and located.second.unexplained < _SECOND_SPOT_UNEXPLAINED:
-            other = located.second.position
+        if (other := located.second_spot) is not None:
             note += f" Much of the rest comes from a second spot, near ({other.real:.0f}, {other.imag:.0f}) mm."
     else:
         note = located.note

@@ -28,6 +28,16 @@ def test_echoes_give_the_place_and_the_kind(structure, defect):
     np.testing.assert_allclose(learned.edges_mm, [0, 275, 0, 253], atol=4)
 
 
+@pytest.mark.parametrize("scale", [1e-7, 1e6])
+def test_the_unit_of_the_signals_does_not_matter(scale):
+    *healthy, damaged = (
+        spoiled(one, range(9), lambda signals: scale * signals)
+        for one in (*SHEET.baselines(), SHEET.measure(47, [HOLE]))
+    )
+    found = with_kind(Structure(prepare(healthy)).inspect(damaged))
+    assert (miss_mm(found, HOLE) < 4, found.kind.name) == (True, "hole")
+
+
 def test_a_dead_sensor_does_not_move_the_place(structure):
     found = with_kind(structure.inspect(spoiled(SHEET.measure(28, [HOLE]), [4], hiss)))
     assert miss_mm(found, HOLE) < 4

@@ -81,12 +81,11 @@ def _noisier(measurement: Measurement, generator: np.random.Generator) -> Measur
     return replace(measurement, records=(replace(record, signals=record.signals + noise),))
 
 
-def build_classifier(folder: Path, share: float = 1, progress: Progress = silent) -> Card:
-    """`share` of the usual number of plates."""
+def build_classifier(folder: Path, progress: Progress = silent) -> Card:
     plates = [
         (family, make, FIRST_SEED + 1000 * number + plate)
         for number, (family, (make, count)) in enumerate(FAMILIES.items())
-        for plate in range(round(share * count))
+        for plate in range(count)
     ]
     examples = []
     for done, (family, make, seed) in enumerate(plates):

@@ -31,7 +31,7 @@ from inspector.lamb.settings import Imaging
 _MOST_UNEXPLAINED = {6: 0.2, 28: 0.3}
 """Of the baselines, by the number of paths, for the echo model to be trusted. A false model fits few paths well."""
 _LEAST_BY_DISTANCE = 0.25
-LEAST_EXPLAINED = 0.35
+_LEAST_EXPLAINED = 0.35
 """Of the change, for one small scatterer to be believed."""
 
 
@@ -96,7 +96,7 @@ class Locator:
         if method == "echo":
             if imager := self.scatter_imager(progress):
                 located = imager.locate(comparison)
-                if located.explained >= LEAST_EXPLAINED:
+                if located.explained >= _LEAST_EXPLAINED:
                     return located
                 note = "One small scatterer does not explain the change, so the image is from first arrivals."
             else:

@@ -107,7 +107,18 @@ class Scatterer(Located):
     @property
     def is_convincing(self) -> bool:
         """Whether noise or heat could hardly fit so well. On few paths they can fit much."""
-        return self.explained >= (0.5 if self.imager.model.packets > 250 else 0.7)
+        return self.explained >= (0.7 if self._has_little_data else 0.5)
+
+    @property
+    def second_spot(self) -> complex | None:
+        """Where much of the rest comes from, if it comes from one place."""
+        if self.explained >= 0.75 or self.second.unexplained >= (0.5 if self._has_little_data else 0.6):
+            return None
+        return self.second.position
+
+    @property
+    def _has_little_data(self) -> bool:
+        return self.imager.model.packets <= 250
 
     @cached_property
     def second(self) -> Match:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from inspector.core.errors import InspectorError
+from inspector.core.provenance import sha256_of
 from inspector.lamb.layout import Layout
 from inspector.lamb.readers import open_measurement
 from inspector.lamb.sensor_table import read_layout, write_layout
@@ -23,7 +24,7 @@ def test_a_saved_measurement_keeps_everything(tmp_path):
     measurement = replace(source, records=tuple(records), unit="counts", **facts)
     save_measurement(measurement, target := tmp_path / "A0_S1_33kHz.h5")
     again = open_measurement(target)
-    np.testing.assert_equal(asdict(again), asdict(replace(measurement, source=target)))
+    np.testing.assert_equal(asdict(again), asdict(replace(measurement, source=target, sha256=sha256_of(target))))
     assert again.records[0].signals.dtype == np.float32
 
 
