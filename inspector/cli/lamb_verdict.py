@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from inspector.lamb.inspection import Structure
     from inspector.lamb.measurement import Measurement
 
-_TABLES = (".csv", ".xlsx")
 Pair = Annotated[tuple[int, int] | None, Parameter(help="ACTUATOR SENSOR: one path, numbered from 1.")]
 TableOut = Annotated[Path | None, Parameter(help="Where to write the table: .csv or .xlsx.")]
 
@@ -95,12 +94,12 @@ def verdict(
     image
         Where to write one measurement's damage image: .png, .csv or .xlsx.
     """
-    from inspector.core.tables import write_table
+    from inspector.core.tables import TABLE_SUFFIXES, write_table
     from inspector.lamb.classify import with_kind
     from inspector.workflows import lamb_exports
 
     with progress_bar() as progress:
-        outputs = [(image, lamb_exports.IMAGE_SUFFIXES), (table, _TABLES)]
+        outputs = [(image, lamb_exports.IMAGE_SUFFIXES), (table, TABLE_SUFFIXES)]
         measurements, structure = known.open(files, source, outputs, portion(progress, 0, 0.2))
         if image and len(measurements) > 1:
             raise InspectorError(f"--image takes one measurement, and there are {len(measurements)}.")
@@ -137,10 +136,11 @@ def paths(
     as_json: AsJson = False,
 ) -> None:
     """List every path's damage indices, or with --path its signal, compensated baseline and residual."""
+    from inspector.core.tables import TABLE_SUFFIXES
     from inspector.workflows import lamb_exports
 
     with progress_bar() as progress:
-        measurements, structure = known.open([file], source, [(out, _TABLES)], progress)
+        measurements, structure = known.open([file], source, [(out, TABLE_SUFFIXES)], progress)
     if len(measurements) > 1:
         raise InspectorError(f"{file.name} holds {len(measurements)} measurements. Name one, or use `lamb history`.")
     found = structure.judge(measurements[0])
@@ -159,11 +159,12 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """Follow each index over a series: on the worst path, or on --path. With no baseline, the first is the baseline."""
+    from inspector.core.tables import TABLE_SUFFIXES
     from inspector.lamb.history import history
     from inspector.lamb.measurement import row_of_path
 
     with progress_bar() as progress:
-        measurements, structure = known.open(files, source, [(out, _TABLES)], portion(progress, 0, 0.7))
+        measurements, structure = known.open(files, source, [(out, TABLE_SUFFIXES)], portion(progress, 0, 0.7))
         followed = history(measurements, structure.baselines, structure.focus, portion(progress, 0.7, 1))
     _give(followed.table(row_of_path(followed.pairs, path) if path else None), out, as_json)
 

@@ -8,16 +8,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
-from inspector.core.arrays import Floats, Ints, Mask
+from inspector.core.arrays import Complexes, Floats, Ints, Mask
 from inspector.core.errors import InspectorError
 from inspector.core.parallel import CORES
 from inspector.lamb.measurement import Record
 from inspector.lamb.settings import Focus
 
-Waves = NDArray[np.complexfloating[Any, Any]]
+Waves = Complexes
 MOST_CYCLES = 20_000
 _SAMPLES_PER_BURST = 8
 _FLAT_SHARE = 0.5

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector.core.arrays import Floats, Ints
+from inspector.core.errors import InspectorError
 from inspector.lamb.baseband import Envelopes, Window, energy
 from inspector.lamb.baselines import Baselines, Reference, records_in
 from inspector.lamb.compensation import Compensated
@@ -61,11 +62,11 @@ class Comparison(Look):
 def look_at(measurement: Measurement, focus: Focus) -> list[Look]:
     looks = []
     for record in records_in(measurement, focus):
-        is_short = record.start_s.min() + record.signals.shape[1] / record.sample_rate_hz < 2.2 * record.burst_s
-        # It cannot be judged without its crosstalk gated out, but it can be looked at.
-        window = Window.around(
-            [record], replace(focus, gate_us=focus.gate_us or (-np.inf, np.inf)) if is_short else focus
-        )
+        try:
+            window = Window.around([record], focus)
+        except InspectorError:
+            # A record too short to be judged without its crosstalk can still be looked at whole.
+            window = Window.around([record], replace(focus, gate_us=focus.gate_us or (-np.inf, np.inf)))
         heard = window.envelopes(record)
         looks.append(Look(record, window, record.pairs, heard, check_alone(window, record.pairs, heard)))
     return looks

@@ -17,8 +17,6 @@ from inspector.lamb.locating.field import Field
 from inspector.lamb.measurement import Measurement
 from inspector.lamb.settings import Focus, Imaging
 
-_WHOLE_RECORD = Focus(gate_us=(-1e12, 1e12))
-
 
 @dataclass(frozen=True)
 class Setup:
@@ -92,10 +90,9 @@ class Examiner:
 
 
 def _look_alone(measurement: Measurement, focus: Focus) -> Look:
-    for wanted in (focus, Focus()):
-        with suppress(InspectorError):
-            return look_at(measurement, wanted)[0]
-    return look_at(measurement, _WHOLE_RECORD)[0]
+    with suppress(InspectorError):
+        return look_at(measurement, focus)[0]
+    return look_at(measurement, Focus())[0]
 
 
 def _left_out(structure: Structure) -> dict[str, str]:

@@ -10,9 +10,8 @@ from math import ceil
 import numpy as np
 from scipy.special import hankel1
 
-from inspector.core.arrays import Floats
+from inspector.core.arrays import Complexes, Floats
 from inspector.core.errors import InspectorError
-from inspector.lamb.simulate.plate import Complexes
 
 _MOST_HARMONICS = 24
 _POINTS_PER_WAVELENGTH = 2.5

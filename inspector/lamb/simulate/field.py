@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from inspector.core.arrays import Floats
+from inspector.core.arrays import Complexes, Floats
 from inspector.lamb.simulate.defects import Defect
 from inspector.lamb.simulate.medium import medium_for
-from inspector.lamb.simulate.plate import Complexes, Plate
+from inspector.lamb.simulate.plate import Plate
 from inspector.lamb.simulate.rays import Routes, trace
 
 REFERENCE_C = 20

@@ -15,12 +15,12 @@ from scipy import sparse
 from scipy.interpolate import CubicSpline
 from scipy.signal import fftconvolve
 
-from inspector.core.arrays import Floats, Mask
+from inspector.core.arrays import Complexes, Floats, Mask
 from inspector.lamb.layout import Layout
 from inspector.lamb.measurement import Measurement, Record
 from inspector.lamb.simulate.defects import AddedMass, Crack, Defect, Delamination
 from inspector.lamb.simulate.instrument import Instrument
-from inspector.lamb.simulate.plate import Complexes, Points, as_complex, as_points, margin_mm, rectangle
+from inspector.lamb.simulate.plate import Points, as_complex, as_points, margin_mm, rectangle
 
 _POISSON, _CELLS_PER_WAVE, _SLOWING_PER_C = 0.33, 8, 7e-4
 _THINNEST_SHARE = 0.2

@@ -8,10 +8,9 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 from scipy.sparse import csr_array
 
-from inspector.core.arrays import Floats
+from inspector.core.arrays import Complexes, Floats
 from inspector.lamb.dispersion import FUNDAMENTALS, waves
 from inspector.lamb.laminate import Laminate
-from inspector.lamb.simulate.plate import Complexes
 
 _SOLVED_DIRECTIONS, _FIRST_NODES, _HALVINGS = 30, 5, 4
 _SLOPE_TOLERANCE = 0.02

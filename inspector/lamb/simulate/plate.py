@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from inspector.core.arrays import Floats
+from inspector.core.arrays import Complexes, Floats
 from inspector.core.errors import InspectorError
 from inspector.lamb.laminate import Laminate
 from inspector.lamb.layout import Layout
 
-Complexes = NDArray[np.complexfloating[Any, Any]]
 Points = tuple[tuple[float, float], ...]
 
 

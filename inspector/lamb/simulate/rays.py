@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from inspector.core.arrays import Floats, Ints
-from inspector.lamb.simulate.plate import Complexes, cross
+from inspector.core.arrays import Complexes, Floats, Ints
+from inspector.lamb.simulate.plate import cross
 
 _NUDGE_MM = 1e-4
 """Symmetric layouts send rays exactly through corners, where rounding would count them twice or not at all."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from inspector.core.arrays import Complexes
 from inspector.core.errors import InspectorError
 from inspector.lamb.dispersion import ray_speeds
 from inspector.lamb.laminate import Laminate, read_laminate, read_material
@@ -13,7 +14,7 @@ from inspector.lamb.layup import parse_layup
 from inspector.lamb.measurement import Measurement
 from inspector.lamb.simulate.defects import Crack, Defect, Hole
 from inspector.lamb.simulate.instrument import Instrument, simulate
-from inspector.lamb.simulate.plate import Complexes, PerMode, Plate, as_complex, as_points, margin_mm, rectangle
+from inspector.lamb.simulate.plate import PerMode, Plate, as_complex, as_points, margin_mm, rectangle
 from inspector.lamb.waveguide import shear_resonance_hz
 
 PAPER_PLATE = Plate(read_laminate("cfrp-sample"), rectangle(300, 300), ((70, 70), (230, 70), (230, 230), (70, 230)))
